@@ -1,0 +1,6 @@
+//go:build !linux
+
+package rootfs
+
+// Only Linux mounts single files.
+func isMountPoint(string) bool { return false }

@@ -1,0 +1,102 @@
+package rootfs
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Exists reports whether there is anything at name, even a dangling symlink.
+func (r *Root) Exists(name string) bool {
+	_, err := r.Lstat(name)
+	return err == nil
+}
+
+// IsFile reports whether name leads to a regular file.
+func (r *Root) IsFile(name string) bool {
+	info, err := r.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// IsDir reports whether name leads to a folder.
+func (r *Root) IsDir(name string) bool {
+	info, err := r.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// IsExecutable reports whether name leads to a file that root could run.
+func (r *Root) IsExecutable(name string) bool {
+	info, err := r.Stat(name)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+// IsSymlink reports whether name is itself a symlink.
+func (r *Root) IsSymlink(name string) bool {
+	info, err := r.Lstat(name)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// IsMountPoint reports whether something is mounted on name, as a container's
+// resolv.conf is. Such a file cannot be replaced, and is not the image's own.
+func (r *Root) IsMountPoint(name string) bool {
+	resolved, err := r.ResolveParent(name)
+	return err == nil && isMountPoint(filepath.Join(r.real, resolved))
+}
+
+// FindProgram returns the path of a program in the usual folders, such as
+// "/usr/sbin/ifup", or "" if the root lacks it.
+func (r *Root) FindProgram(name string) string {
+	for _, dir := range []string{"/usr/sbin", "/usr/bin", "/sbin", "/bin", "/usr/local/sbin", "/usr/local/bin"} {
+		if candidate := dir + "/" + name; r.IsExecutable(candidate) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+// Match returns the sorted names that fit a shell pattern, in which any part
+// may have wildcards. They start with a slash if the pattern does. As in the
+// shell, a wildcard does not match a leading dot, and a folder that cannot be
+// read has no matches.
+func (r *Root) Match(pattern string) []string {
+	found := []string{""}
+	if path.IsAbs(pattern) {
+		found[0] = "/"
+	}
+	for part := range strings.SplitSeq(pattern, "/") {
+		var next []string
+		for _, dir := range found {
+			next = append(next, r.matchIn(dir, part)...)
+		}
+		found = next
+	}
+	return found
+}
+
+func (r *Root) matchIn(dir, pattern string) []string {
+	if !strings.ContainsAny(pattern, `*?[\`) {
+		if name := path.Join(dir, pattern); r.Exists(name) {
+			return []string{name}
+		}
+		return nil
+	}
+	var found []string
+	entries, _ := r.ReadDir(dir)
+	for _, entry := range entries {
+		hidden := strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(pattern, ".")
+		if ok, _ := path.Match(pattern, entry.Name()); ok && !hidden {
+			found = append(found, path.Join(dir, entry.Name()))
+		}
+	}
+	return found
+}
+
+// Owner returns the numeric user and group of a file.
+func Owner(info fs.FileInfo) (uid, gid int) {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return int(stat.Uid), int(stat.Gid)
+	}
+	return 0, 0
+}
