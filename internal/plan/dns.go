@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	"netrender/internal/syntax"
+	"netrender/model"
+)
+
+// deriveDNS gives the machine's DNS to every link that has an address, so that
+// it holds for as long as any of them is up. If no link has an address, every
+// link that is not a port takes it.
+func (p *Plan) deriveDNS() {
+	usable := keep(p.Links, canCarryDNS)
+	carriers := keep(usable, (*Link).HasAddress)
+	if len(carriers) == 0 {
+		carriers = usable
+	}
+	for _, l := range p.Links {
+		l.EffectiveDNS = MergeDNS(l.DNS)
+	}
+	if p.Config.DNS.IsZero() {
+		return
+	}
+	for _, l := range carriers {
+		l.EffectiveDNS = MergeDNS(l.DNS, p.Config.DNS)
+	}
+}
+
+func canCarryDNS(l *Link) bool {
+	return l.Kind != model.KindLoopback && l.Kind != model.KindNetplan && l.Master == nil
+}
+
+// LoseHomelessDNS reports the machine's DNS as lost if no link carries it. A
+// renderer calls it unless it has somewhere else to put that DNS.
+func (p *Plan) LoseHomelessDNS() {
+	if !slices.ContainsFunc(p.Links, canCarryDNS) {
+		p.LoseDNS(nil, p.Config.DNS, string(p.backend)+" keeps DNS settings on links, and there is no link to hold these")
+	}
+}
+
+// AllDNS returns the machine's DNS and then each link's, as one list.
+func (p *Plan) AllDNS() model.DNS {
+	all := []model.DNS{p.Config.DNS}
+	for _, l := range p.Links {
+		all = append(all, l.DNS)
+	}
+	return MergeDNS(all...)
+}
+
+// MergeDNS joins DNS settings in order, without repeats.
+func MergeDNS(all ...model.DNS) model.DNS {
+	var merged model.DNS
+	for _, dns := range all {
+		merged.Servers = append(merged.Servers, dns.Servers...)
+		merged.Search = append(merged.Search, dns.Search...)
+	}
+	merged.Servers = unique(merged.Servers, func(s model.Item[netip.Addr]) netip.Addr { return s.Value })
+	merged.Search = unique(merged.Search, func(s model.Item[string]) string { return s.Value })
+	return merged
+}
+
+// SearchDomains returns the domains of l (or of the machine, if l is nil) for a
+// back end that ends in resolv.conf, and reports those that only route queries.
+func (p *Plan) SearchDomains(l *Link, dns model.DNS) []string {
+	var domains []string
+	for _, domain := range dns.Search {
+		if strings.HasPrefix(domain.Value, "~") {
+			p.Lose(l, "nameservers.search", domain.Value, domain.Pos, "resolv.conf has no domains that are routed but not searched")
+			continue
+		}
+		domains = append(domains, domain.Value)
+	}
+	return domains
+}
+
+// maxServers is MAXNS in both glibc and musl.
+const maxServers = 3
+
+// SetResolvConf sets the servers and the search list in resolv.conf. Whichever
+// of the two dns lacks stays as it is.
+func (p *Plan) SetResolvConf(dns model.DNS) {
+	var entries []syntax.Entry
+	if len(dns.Servers) > 0 {
+		entries = append(entries, syntax.Entry{Key: "nameserver", Words: Strings(dns.Servers)})
+	}
+	if len(dns.Servers) > maxServers {
+		LoseItems(p, nil, "nameservers.addresses", dns.Servers[maxServers:], "it is in resolv.conf, but the C library asks only the first three servers")
+	}
+	if domains := p.SearchDomains(nil, dns); len(domains) > 0 {
+		entries = append(entries, syntax.Entry{Key: "search", Words: domains})
+	}
+	p.SetShared(syntax.ResolvConf, entries...)
+}

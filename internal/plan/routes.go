@@ -1,0 +1,185 @@
+package plan
+
+import (
+	"net/netip"
+	"slices"
+	"strconv"
+
+	"netrender/model"
+)
+
+// MainTable is the routing table that routes are in unless they name another.
+const MainTable = 254
+
+func (p *Plan) deriveRoutes() {
+	global := p.placeGlobalRoutes()
+	for _, l := range p.Links {
+		all := unique(slices.Concat(l.Link.Routes, global[l]), routeKey)
+		for i := range all {
+			p.settleRoute(l, &all[i])
+		}
+		direct := func(r model.Route) bool { return !r.Via.Set }
+		if l.Routes = all; slices.ContainsFunc(all, direct) {
+			l.Routes = slices.Concat(keep(all, direct), keep(all, func(r model.Route) bool { return r.Via.Set }))
+		}
+	}
+}
+
+func (p *Plan) settleRoute(l *Link, r *model.Route) {
+	if !r.Via.Set {
+		return
+	}
+	if Rejects(*r) {
+		LoseOpt(p, l, "routes.via", r.Via, "Linux refuses a next hop on a route of type "+string(r.Type.Value))
+		r.Via, r.OnLink = model.Opt[netip.Addr]{}, model.Opt[bool]{}
+		return
+	}
+	// Every IPv6 link has fe80::/64. IPv4's link-local range has no such standing.
+	via := r.Via.Value
+	if !r.OnLink.Set && !l.reaches(via) && !l.Dynamic(FamilyOf(via)) && (via.Is4() || !via.IsLinkLocalUnicast()) {
+		r.OnLink = model.At(true, r.Via.Pos)
+	}
+}
+
+func (p *Plan) placeGlobalRoutes() map[*Link][]model.Route {
+	placed := map[*Link][]model.Route{}
+	type hop struct {
+		via    netip.Addr
+		family Family
+	}
+	homes := map[hop]*Link{}
+	for _, r := range p.Config.Routes {
+		key := hop{r.Via.Value, FamilyOf(r.To.Addr())}
+		home, known := homes[key]
+		if !known {
+			home = p.homeOf(key.via, key.family)
+			homes[key] = home
+		}
+		if home == nil {
+			p.LoseRoute(nil, r, "no one link is known to reach its next hop; list the route under the link that it should use")
+			continue
+		}
+		placed[home] = append(placed[home], r)
+	}
+	return placed
+}
+
+// homeOf returns the link for a global route, or nil.
+func (p *Plan) homeOf(via netip.Addr, f Family) *Link {
+	if at := slices.IndexFunc(p.Links, func(l *Link) bool { return l.reaches(via) }); at >= 0 {
+		return p.Links[at]
+	}
+	if dynamic := keep(p.Links, func(l *Link) bool { return l.Dynamic(f) }); len(dynamic) == 1 {
+		return dynamic[0]
+	}
+	return nil
+}
+
+type routeIdentity struct {
+	to          netip.Prefix
+	via, source netip.Addr
+	metric      model.Opt[uint32]
+	mtu, table  uint32
+	onLink      model.Opt[bool]
+	scope       model.Scope
+	kind        model.RouteType
+	options     string
+}
+
+func routeKey(r model.Route) routeIdentity {
+	return routeIdentity{
+		r.To, r.Via.Value, r.Source.Value, bare(r.Metric), r.MTU.Value, Table(r.Table),
+		bare(r.OnLink), r.Scope.Value, r.Type.Value, nodesKey(r.Netplan),
+	}
+}
+
+// Table returns the number of the table that a route or rule means.
+func Table(table model.Opt[uint32]) uint32 {
+	if table.Value == 0 {
+		return MainTable
+	}
+	return table.Value
+}
+
+// Rejects reports whether r drops packets rather than sending them. Linux
+// refuses a device or a next hop on such a route.
+func Rejects(r model.Route) bool {
+	switch r.Type.Value {
+	case model.RouteBlackhole, model.RouteUnreachable, model.RouteProhibit, model.RouteThrow:
+		return true
+	}
+	return false
+}
+
+// IsGateway reports whether a back end's plain gateway key can say all of r,
+// apart from its Metric and OnLink, which the caller must weigh.
+func IsGateway(r model.Route) bool {
+	return r.IsDefault() && r.Via.Set && Table(r.Table) == MainTable && !r.MTU.Set && !r.Source.Set &&
+		r.Scope.Or(model.ScopeGlobal) == model.ScopeGlobal && r.Type.Or(model.RouteUnicast) == model.RouteUnicast
+}
+
+// Number returns n in decimal.
+func Number[T uint8 | uint16 | uint32](n T) string { return strconv.FormatUint(uint64(n), 10) }
+
+// RouteWords returns r as the arguments of "ip route add". A default route is
+// "default", so an IPv6 one needs "ip -6". The device may be empty.
+func RouteWords(r model.Route, device string) []string {
+	words := make([]string, 0, 8)
+	if r.Type.Or(model.RouteUnicast) != model.RouteUnicast {
+		words = append(words, string(r.Type.Value))
+	}
+	if r.IsDefault() {
+		words = append(words, "default")
+	} else {
+		words = append(words, r.To.String())
+	}
+	if r.Via.Set {
+		words = append(words, "via", r.Via.Value.String())
+	}
+	if device != "" && !Rejects(r) {
+		words = append(words, "dev", device)
+	}
+	return append(words, RouteOptionWords(r)...)
+}
+
+// RouteOptionWords returns the part of RouteWords that follows the device.
+func RouteOptionWords(r model.Route) []string {
+	words := appendNumber(nil, "metric", r.Metric)
+	words = appendNumber(words, "table", r.Table)
+	words = appendNumber(words, "mtu", r.MTU)
+	if r.Scope.Set {
+		words = append(words, "scope", string(r.Scope.Value))
+	}
+	if r.Source.Set {
+		words = append(words, "src", r.Source.Value.String())
+	}
+	if r.OnLink.Is(true) && r.Via.Set {
+		words = append(words, "onlink")
+	}
+	return words
+}
+
+// RuleWords returns r as the arguments of "ip rule add", which is also the
+// syntax of NetworkManager's routing rules and of wicked's ifrule files.
+func RuleWords(r model.Rule) []string {
+	words := appendNumber(nil, "priority", r.Priority)
+	if r.From.Set {
+		words = append(words, "from", r.From.Value.String())
+	}
+	if r.To.Set {
+		words = append(words, "to", r.To.Value.String())
+	}
+	if r.TOS.Set {
+		// ip reads this one number as hexadecimal, with or without the prefix.
+		words = append(words, "tos", "0x"+strconv.FormatUint(uint64(r.TOS.Value), 16))
+	}
+	words = appendNumber(words, "fwmark", r.Mark)
+	return append(words, "table", Number(Table(r.Table)))
+}
+
+func appendNumber(words []string, key string, o model.Opt[uint32]) []string {
+	if !o.Set {
+		return words
+	}
+	return append(words, key, Number(o.Value))
+}
