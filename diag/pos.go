@@ -10,12 +10,13 @@ import (
 // diagnostic can quote its line wherever it ends up being printed.
 type File struct {
 	name  string
+	text  []byte
 	lines func() []string
 }
 
 // NewFile returns a File. The text may be nil if there is none to quote.
 func NewFile(name string, text []byte) *File {
-	return &File{name: name, lines: sync.OnceValue(func() []string {
+	return &File{name: name, text: text, lines: sync.OnceValue(func() []string {
 		return strings.Split(string(text), "\n")
 	})}
 }
@@ -26,6 +27,14 @@ func (f *File) Name() string {
 		return ""
 	}
 	return f.name
+}
+
+// Text returns the text that positions count in, with any secrets in it.
+func (f *File) Text() string {
+	if f == nil {
+		return ""
+	}
+	return string(f.text)
 }
 
 // Line returns line n, counted from 1, or "" if there is none. It is the text

@@ -1,70 +1,72 @@
 // Package secret hides passwords and keys in text that is shown to people.
 package secret
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-)
+import "strings"
 
 // Hidden stands in for a secret.
 const Hidden = "********"
 
-// names are the keys that hold secrets: netplan's, and those of the keyfiles,
-// ifcfg files and interfaces files that an install may replace.
-const names = `(?:[\w.-]*[-_.])?(?:password|passwd|passphrase|psk|pin|secret)|key|keys|private|shared|input|output|` +
-	`(?:private|preshared|wireless|wep)[-_]?key\d?`
-
-var (
-	// assignment finds a secret's key in YAML, JSON, INI or shell syntax.
-	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^|[\s{,\["'])(?:` + names + `)["']?\s*[:=][ \t]*`)
-	})
-	option = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\s*(?:wpa|wireless)-(?:psk|password|passphrase|key\d?)[ \t]+`)
-	})
-	name = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(?:` + names + `)$`) })
-)
-
-// IsKey reports whether a key of this name holds a secret.
-func IsKey(key string) bool { return name().MatchString(key) }
-
-// MaskLine hides everything that follows a secret's key on one line. Hiding the
-// rest of the line, rather than just the value, needs no guess at the quoting.
-func MaskLine(line string) string {
-	end := valueStart(line)
-	if end < 0 || strings.TrimSpace(line[end:]) == "" {
-		return line
+// IsKey reports whether a key of this name holds a secret. The names are
+// netplan's, and those of the keyfiles, ifcfg files and interfaces files that
+// an install may replace.
+func IsKey(key string) bool {
+	key = strings.TrimRight(strings.ToLower(key), "0123456789")
+	switch key {
+	case "key", "keys", "private", "shared", "input", "output", "key_",
+		"private-key", "privatekey", "preshared-key", "presharedkey", "wep-key", "wireless-key":
+		return true
 	}
-	return line[:end] + Hidden
+	switch key[strings.LastIndexAny(key, "-_.")+1:] {
+	case "password", "passwd", "passphrase", "psk", "pin", "secret":
+		return true
+	}
+	return false
 }
 
-func valueStart(line string) int {
-	for _, pattern := range []*regexp.Regexp{option(), assignment()} {
-		if found := pattern.FindStringIndex(line); found != nil {
-			return found[1]
-		}
-	}
-	return -1
-}
-
-// Mask hides the secrets in a text, keeping its number of lines. That includes
-// a YAML value that goes on, indented, below its key.
+// Mask hides the secrets in a text, keeping its number of lines. It hides the
+// rest of the line after a secret's key, which needs no guess at the quoting,
+// and a YAML value that goes on, indented, below its key.
 func Mask(text string) string {
 	lines := strings.Split(text, "\n")
 	within := -1 // the indent of the secret's key, while its value goes on
 	for i, line := range lines {
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
-		if within >= 0 && indent > within {
+		switch {
+		case strings.TrimSpace(line) == "":
+			continue
+		case within >= 0 && indent > within:
 			lines[i] = line[:indent] + Hidden
 			continue
 		}
-		if strings.TrimSpace(line) != "" {
-			within = -1
+		within = -1
+		start := valueStart(line, indent)
+		if start < 0 {
+			continue
 		}
-		if valueStart(line) >= 0 {
-			lines[i], within = MaskLine(line), indent
+		within = indent
+		if value := strings.TrimLeft(line[start:], " \t\r"); value != "" {
+			lines[i] = line[:len(line)-len(value)] + Hidden
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// valueStart returns the offset after the first secret's key in line, or -1.
+func valueStart(line string, indent int) int {
+	// An interfaces file has only a space after the key.
+	if word, _, _ := strings.Cut(line[indent:], " "); (strings.HasPrefix(word, "wpa-") || strings.HasPrefix(word, "wireless-")) && IsKey(word) {
+		return indent + len(word)
+	}
+	from := 0
+	for i := range len(line) {
+		if line[i] != ':' && line[i] != '=' {
+			continue
+		}
+		before := strings.TrimRight(line[from:i], " \t\"'")
+		if IsKey(before[strings.LastIndexAny(before, " \t\"'{[,")+1:]) {
+			return i + 1
+		}
+		from = i + 1
+	}
+	return -1
 }
