@@ -1,0 +1,82 @@
+package guest
+
+import (
+	"context"
+	_ "embed" // for backend.sh
+	"fmt"
+
+	"netrender/render"
+)
+
+// A Backend is a way to set the guest up, so that one daemon configures its
+// network and the others are absent.
+type Backend string
+
+// The back ends. The first five have the names of their renderers.
+const (
+	// Sysconfig is NetworkManager with the ifcfg-rh plugin, in a guest whose
+	// os-release says RHEL 9.
+	Sysconfig = Backend(render.Sysconfig)
+	// NetworkManager reads keyfiles, and writes resolv.conf itself.
+	NetworkManager = Backend(render.NetworkManager)
+	// Netplan drives networkd, with systemd-resolved.
+	Netplan = Backend(render.Netplan)
+	// Networkd has systemd-resolved.
+	Networkd = Backend(render.Networkd)
+	// ENI is Debian's ifupdown, with ISC dhclient and resolvconf.
+	ENI = Backend(render.ENI)
+)
+
+// Backends returns the five back ends of the conformance suite.
+func Backends() []Backend { return []Backend{Sysconfig, NetworkManager, Netplan, Networkd, ENI} }
+
+// Renderer returns the renderer whose files b reads.
+func (b Backend) Renderer() render.Backend { return render.Backend(b) }
+
+//go:embed backend.sh
+var backendScript string
+
+// script returns a script that does one of the verbs of backend.sh.
+func (b Backend) script(verb string) string {
+	return fmt.Sprintf("backend=%s\n%s\nbackend_%s\n", Quote(string(b)), backendScript, verb)
+}
+
+// Enable makes b the back end that starts at boot, and removes the programs of
+// the others, so that a probe finds b. It does not start b, and works once.
+func (g *Guest) Enable(ctx context.Context, b Backend) error {
+	if g.backend != "" {
+		return fmt.Errorf("the guest already has the back end %s", g.backend)
+	}
+	if _, err := g.Output(ctx, b.script("enable")); err != nil {
+		return fmt.Errorf("enabling %s: %w", b, err)
+	}
+	g.backend = b
+	return nil
+}
+
+// StartBackend starts the enabled back end as a boot would. It does not wait
+// for the network, and a daemon that rejects its files is no error.
+func (g *Guest) StartBackend(ctx context.Context) error {
+	if _, err := g.Output(ctx, g.backend.script("start")); err != nil {
+		return fmt.Errorf("starting %s: %w", g.backend, err)
+	}
+	return nil
+}
+
+// BackendDone reports whether the back end has started, and is configuring no link.
+func (g *Guest) BackendDone(ctx context.Context) (bool, error) {
+	result, err := g.Run(ctx, g.backend.script("done"))
+	return result.Status == 0, err
+}
+
+// BackendLog returns the journal of the back end, its helpers and udev.
+func (g *Guest) BackendLog(ctx context.Context) (string, error) {
+	return g.Output(ctx, g.backend.script("log"))
+}
+
+// AwaitBackend waits until the back end's unit has started or failed. For
+// ifupdown, that is when ifup has returned.
+func (g *Guest) AwaitBackend(ctx context.Context) error {
+	_, err := g.Output(ctx, `while [ -n "$(systemctl list-jobs --no-legend)" ]; do sleep 0.5; done`)
+	return err
+}

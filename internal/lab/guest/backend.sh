@@ -1,0 +1,76 @@
+# What the lab does to each back end in the guest. The host sets $backend, and
+# calls one of the functions whose names begin with backend_.
+
+case $backend in
+sysconfig | network-manager) family=nm unit=NetworkManager.service ;;
+netplan | networkd) family=networkd unit=systemd-networkd.service ;;
+eni) family=ifupdown unit=networking.service ;;
+*) echo "there is no back end named '$backend'" >&2 && exit 2 ;;
+esac
+
+backend_enable() {
+	[ $family = nm ] || rm -r /usr/sbin/NetworkManager /usr/bin/nmcli /etc/NetworkManager \
+		/usr/lib/systemd/system/NetworkManager*.service /usr/lib/udev/rules.d/*-nm-*
+	[ $family = ifupdown ] || rm -r /usr/sbin/ifup /usr/sbin/ifdown /usr/sbin/ifquery /etc/network \
+		/usr/lib/udev/rules.d/80-ifupdown.rules /usr/lib/udev/rules.d/60-bridge-network-interface.rules
+	[ $backend = netplan ] || rm /usr/sbin/netplan /usr/lib/systemd/system-generators/netplan
+	[ $backend = sysconfig ] || rm -r /usr/lib/nm-ifcfg
+	enable_$family
+	systemctl daemon-reload
+}
+
+enable_nm() {
+	plugins=keyfile
+	if [ $backend = sysconfig ]; then
+		plugins=keyfile,ifcfg-rh
+		mv /usr/lib/nm-ifcfg/sbin/NetworkManager /usr/sbin
+		mkdir -p /etc/sysconfig/network-scripts /usr/lib64
+		cp -r /usr/lib/nm-ifcfg/NetworkManager /usr/lib64
+		rm /etc/os-release
+		printf 'ID=rhel\nID_LIKE=fedora\nVERSION_ID=9.6\n' >/etc/os-release
+	fi
+	# Left to itself, NetworkManager runs DHCP on a NIC that no profile fits,
+	# which would pass for a profile that works.
+	printf '[main]\nplugins=%s\nno-auto-default=*\n' $plugins >/etc/NetworkManager/NetworkManager.conf
+	systemctl --quiet --no-reload enable $unit
+}
+
+enable_networkd() {
+	ln -sf ../run/systemd/resolve/stub-resolv.conf /etc/resolv.conf
+	systemctl --quiet --no-reload enable systemd-resolved.service
+	# netplan's generator starts networkd if it has anything for it.
+	[ $backend = netplan ] || systemctl --quiet --no-reload enable $unit
+	systemctl start systemd-resolved.service
+}
+
+enable_ifupdown() {
+	cp -a /opt/lab/resolvconf/etc /opt/lab/resolvconf/usr /
+	systemd-tmpfiles --create resolvconf.conf
+	ln -sf ../run/resolvconf/resolv.conf /etc/resolv.conf
+	rm /etc/network/if-*.d/resolved /etc/dhcp/dhclient-*-hooks.d/resolved*
+	systemctl --quiet --no-reload enable $unit resolvconf.service
+	systemctl start resolvconf.service
+}
+
+backend_start() {
+	if [ $backend = netplan ]; then
+		set -- /run/systemd/generator*/multi-user.target.wants/$unit
+		[ -L "$1" ] || return 0
+	fi
+	systemctl start --no-block $unit
+}
+
+backend_done() {
+	[ -z "$(systemctl list-jobs --no-legend)" ] || return 1
+	case $family in
+	nm) ! nmcli --get-values STATE device | grep -q '^connecting' ;;
+	networkd) ! grep -qsE '^ADMIN_STATE=(pending|initialized|configuring)' /run/systemd/netif/links/* ;;
+	esac
+}
+
+backend_log() {
+	journalctl --boot --quiet --no-hostname --output=short-monotonic _SYSTEMD_UNIT=$unit + UNIT=$unit + \
+		_SYSTEMD_UNIT=systemd-udevd.service + _SYSTEMD_UNIT=systemd-resolved.service + _SYSTEMD_SLICE=system-ifup.slice
+	# What a generator says is not kept, so netplan's is asked again.
+	[ $backend != netplan ] || /usr/libexec/netplan/generate 2>&1 || true
+}
