@@ -131,7 +131,9 @@ func (g *Guest) Plug(ctx context.Context, nics ...NIC) error {
 		fmt.Fprintf(&wait, "until [ -e /sys/bus/pci/devices/0000:00:%02x.0/virtio*/net/*/address ]; do sleep 0.05; done\n", nicSlot+n)
 	}
 	g.machine = m
-	_, err := g.Output(ctx, wait.String()+"udevadm control --start-exec-queue\nudevadm settle")
+	// In the foreground, udevadm would wait seconds for udev's idle workers to
+	// exit, because they inherit its connection.
+	_, err := g.Output(ctx, wait.String()+"udevadm control --start-exec-queue &\nudevadm settle")
 	return err
 }
 
