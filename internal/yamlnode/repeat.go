@@ -88,3 +88,14 @@ func (r repeat) diagnostic() diag.Diagnostic {
 	return diag.Errorf(r.second.Pos, "%.80q is defined twice, first on line %d", key, line).
 		Advise("join the two into one, or rename one of them")
 }
+
+// RepeatsOf is Repeats for one key of the mapping n, and nothing under it.
+func (n *Node) RepeatsOf(key string) diag.List {
+	var found diag.List
+	for _, r := range n.repeats {
+		if r.first.Key == key && len(found) < maxRepeats {
+			found.Add(r.diagnostic())
+		}
+	}
+	return found
+}
