@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"netrender/diag"
+	"netrender/internal/secret"
 	"netrender/internal/yamlnode"
 	"netrender/model"
 )
@@ -195,7 +196,7 @@ func (f Field) describe() string {
 func describeEntry(b *strings.Builder, key string, n *yamlnode.Node) {
 	b.WriteString(printable(key) + ": ")
 	if isSecret(key) {
-		b.WriteString("(hidden)")
+		b.WriteString(secret.Hidden)
 		return
 	}
 	describeValue(b, n)
@@ -236,7 +237,7 @@ func isSecret(key string) bool {
 			return true
 		}
 	}
-	return key == "pin"
+	return secret.IsKey(key)
 }
 
 // printable returns text as it is if that is safe in a one-line message.

@@ -12,7 +12,7 @@ import (
 func (r *Reader) AddLink(id string, kind model.Kind, pos diag.Pos) *model.Link {
 	link := &model.Link{ID: id, Pos: pos}
 	SetKind(link, kind)
-	if len(r.Config.Links) >= MaxLinks {
+	if len(r.Config.Links) >= model.MaxLinks {
 		r.stop(diag.Errorf(pos, "the input defines more than the limit of 16,384 links"))
 		return link
 	}

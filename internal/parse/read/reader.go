@@ -11,13 +11,9 @@ import (
 	"netrender/model"
 )
 
-const (
-	// MaxLinks is the most links that one input may define.
-	MaxLinks = 16384
-	// maxDiagnostics leaves room for a warning about every link, and keeps a
-	// file that is all mistakes from taking seconds to report.
-	maxDiagnostics = 20000
-)
+// maxDiagnostics leaves room for a warning about every link, and keeps a file
+// that is all mistakes from taking seconds to report.
+const maxDiagnostics = 20000
 
 // A Reader builds one config and collects the problems met on the way.
 type Reader struct {
