@@ -18,7 +18,7 @@ type Plan struct {
 	// Options has its Creator filled in.
 	Options render.Options
 	// Links has each link after its ports and its VLAN parent, and is otherwise
-	// in the order of the input.
+	// in order of name.
 	Links []*Link
 	// Diagnostics holds what has been lost or decided so far.
 	Diagnostics diag.List
@@ -73,7 +73,7 @@ func newPlan(cfg *model.Config, opts render.Options) *Plan {
 		p.byID[l.ID] = &Link{Link: l}
 	}
 	placed := make(map[*Link]bool, len(cfg.Links))
-	for _, l := range cfg.Links {
+	for _, l := range byName(cfg.Links) {
 		p.place(p.byID[l.ID], placed)
 	}
 	p.findNames()
