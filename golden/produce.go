@@ -1,0 +1,108 @@
+package golden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"netrender"
+	"netrender/diag"
+	"netrender/internal/peer"
+	"netrender/internal/yamlnode"
+	"netrender/model"
+)
+
+// ownName is the implementation that a record names when no command is given.
+const ownName = "netrender"
+
+// An input is a case's config, read once for all distros.
+type input struct {
+	name     string
+	data     []byte
+	config   *model.Config
+	problems diag.List
+}
+
+func lookup(distro string) (*netrender.Target, error) {
+	if distro == "" {
+		// Probe would take this to mean the running machine.
+		return nil, errors.New("a distro has no name")
+	}
+	return netrender.Probe(netrender.ProbeOptions{Distro: distro})
+}
+
+func (s *suite) load(c *testCase) (*input, error) {
+	file, err := os.Open(s.path(c.name))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	in := &input{name: c.name}
+	if in.data, err = io.ReadAll(io.LimitReader(file, yamlnode.MaxEncodedSize+1)); err != nil {
+		return nil, err
+	}
+	in.config, in.problems = netrender.Parse(c.name, in.data, netrender.ParseOptions{})
+	return in, nil
+}
+
+// misfit says why a case cannot be recorded or pass: it is malformed and not
+// marked so, or the reverse. Another implementation is the judge of its own input.
+func (s *suite) misfit(c *testCase, in *input) (reason, detail string) {
+	err := in.problems.Err()
+	switch {
+	case s.opts.With != "" || (err != nil) == c.mustBeRefused():
+		return "", ""
+	case err == nil:
+		return "the case is marked as one to refuse, and it is accepted", ""
+	}
+	return "the config is malformed", err.Error() + "\nIf it is bad on purpose, name it like NAME.refused.yaml. " +
+		"If it is no network config, list it in " + ignoreFile + ".\n"
+}
+
+func (s *suite) produce(ctx context.Context, in *input, distro string) (outcome, error) {
+	target, err := lookup(distro)
+	if err != nil {
+		return outcome{}, fmt.Errorf("%s%s: %w", in.name, recordSuffix, err)
+	}
+	o := outcome{distro: target.Distro, backend: string(target.Backend), maker: ownName}
+	if s.opts.With != "" {
+		command := peer.Command(s.opts.With)
+		result, err := command.Convert(ctx, peer.Job{Name: in.name, Data: in.data, Distro: target.Distro, Backend: target.Backend})
+		o.maker, o.files = command.Name(), result.Files
+		if result.Status != 0 {
+			o.messages = []string{oneLine(fmt.Sprintf("%s: exit status %d: %s", diag.Error, result.Status, result.Reason()))}
+		}
+		return o, err
+	}
+
+	problems := in.problems
+	if !problems.HasErrors() {
+		result := netrender.Render(in.config, target.Backend, target.Options)
+		o.files, problems = result.Files, slices.Concat(problems, result.Diagnostics)
+	}
+	o.messages = messages(problems)
+	return o, nil
+}
+
+var lineNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(line|column) \d+`) })
+
+// messages returns the errors and warnings with no trace of where they were, so
+// that a record stays the same when lines of its input move.
+func messages(problems diag.List) []string {
+	var lines []string
+	for _, d := range problems.Sorted() {
+		if d.Severity != diag.Note {
+			lines = append(lines, string(d.Severity)+": "+lineNumber().ReplaceAllString(oneLine(d.Message), "$1 N"))
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
