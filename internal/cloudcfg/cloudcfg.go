@@ -55,6 +55,8 @@ type Config struct {
 	// has a part in it, which Network then lacks.
 	Network         Setting[*yamlnode.Node]
 	NetworkTemplate diag.Pos
+	// NetworkLayers are the texts that have a "network" key, weakest first.
+	NetworkLayers []Text
 
 	// Distro is system_info.distro, and the lists are system_info.network's.
 	Distro                Setting[string]
@@ -74,6 +76,12 @@ type Config struct {
 	NoCloud     NoCloud
 	ConfigDrive ConfigDrive
 	OpenStack   OpenStack
+}
+
+// A Text is a layer as it was written. Its Name is that of Setting.File.
+type Text struct {
+	Name string
+	Data []byte
 }
 
 // NoCloud is datasource.NoCloud.
@@ -109,8 +117,12 @@ func Load(root *rootfs.Root) *Config {
 	var merged, withOwn *yamlnode.Node
 	for _, l := range c.readLayers(root) {
 		withOwn = merge(l.tree, withOwn)
-		if l.name != OwnDropIn {
-			merged = merge(l.tree, merged)
+		if l.own {
+			continue
+		}
+		merged = merge(l.tree, merged)
+		if l.tree.Get("network") != nil {
+			c.NetworkLayers = append(c.NetworkLayers, l.Text)
 		}
 	}
 	c.readSettings(merged)

@@ -19,8 +19,9 @@ const (
 
 // A layer is one file. Its tree is nil if it is absent or of no use.
 type layer struct {
-	name string
+	Text
 	tree *yamlnode.Node
+	own  bool
 }
 
 // readLayers returns the layers, weakest first.
@@ -39,20 +40,20 @@ func (c *Config) readLayers(root *rootfs.Root) []layer {
 			}
 		}
 	}
-	return append(layers, c.readFile(root, runtimeFile),
-		layer{CmdlineName, c.parse(CmdlineName, []byte(c.Cmdline.cloudConfig()))})
+	kernel := Text{CmdlineName, []byte(c.Cmdline.cloudConfig())}
+	return append(layers, c.readFile(root, runtimeFile), layer{Text: kernel, tree: c.parse(kernel.Name, kernel.Data)})
 }
 
 func (c *Config) readFile(root *rootfs.Root, name string) layer {
 	data, err := root.ReadFile(name)
 	if err != nil {
 		c.noteUnreadable(root.Path(name), err)
-		return layer{name: name}
+		return layer{}
 	}
 	if name != OwnDropIn {
 		c.Files = append(c.Files, root.Path(name))
 	}
-	return layer{name, c.parse(root.Path(name), data)}
+	return layer{Text{root.Path(name), data}, c.parse(root.Path(name), data), name == OwnDropIn}
 }
 
 func (c *Config) noteUnreadable(name string, err error) {
