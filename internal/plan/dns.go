@@ -41,13 +41,16 @@ func (p *Plan) LoseHomelessDNS() {
 	}
 }
 
-// AllDNS returns the machine's DNS and then each link's, as one list.
+// AllDNS returns each link's DNS, in the order of the input, and then the
+// machine's, as one list.
 func (p *Plan) AllDNS() model.DNS {
-	all := []model.DNS{p.Config.DNS}
-	for _, l := range p.Links {
-		all = append(all, l.DNS)
+	var all []model.DNS
+	for _, l := range p.Config.Links {
+		if p.byID[l.ID] != nil {
+			all = append(all, l.DNS)
+		}
 	}
-	return MergeDNS(all...)
+	return MergeDNS(append(all, p.Config.DNS)...)
 }
 
 // MergeDNS joins DNS settings in order, without repeats.
@@ -79,15 +82,21 @@ func (p *Plan) SearchDomains(l *Link, dns model.DNS) []string {
 // maxServers is MAXNS in both glibc and musl.
 const maxServers = 3
 
+// Servers returns the servers for a back end that ends in resolv.conf, and
+// reports those that will never be asked.
+func (p *Plan) Servers(l *Link, dns model.DNS) []string {
+	if len(dns.Servers) > maxServers {
+		LoseItems(p, l, "nameservers.addresses", dns.Servers[maxServers:], "it is written, but the C library asks only the first three servers")
+	}
+	return Strings(dns.Servers)
+}
+
 // SetResolvConf sets the servers and the search list in resolv.conf. Whichever
 // of the two dns lacks stays as it is.
 func (p *Plan) SetResolvConf(dns model.DNS) {
 	var entries []syntax.Entry
 	if len(dns.Servers) > 0 {
-		entries = append(entries, syntax.Entry{Key: "nameserver", Words: Strings(dns.Servers)})
-	}
-	if len(dns.Servers) > maxServers {
-		LoseItems(p, nil, "nameservers.addresses", dns.Servers[maxServers:], "it is in resolv.conf, but the C library asks only the first three servers")
+		entries = append(entries, syntax.Entry{Key: "nameserver", Words: p.Servers(nil, dns)})
 	}
 	if domains := p.SearchDomains(nil, dns); len(domains) > 0 {
 		entries = append(entries, syntax.Entry{Key: "search", Words: domains})
