@@ -89,3 +89,33 @@ func (s eniSource) takes(file string) bool {
 	ok, _ := path.Match(s.pattern, file)
 	return ok && (!s.plainNames || strings.Trim(path.Base(file), plain) == "")
 }
+
+// WithoutInterfaces returns a file in the syntax of interfaces(5), less the
+// stanzas of the named links and their mention in "auto" and "allow-" lines.
+func WithoutInterfaces(data []byte, links map[string]bool) []byte {
+	var kept []byte
+	dropping, continued := false, false
+	for line := range strings.Lines(string(data)) {
+		words := strings.Fields(line)
+		switch {
+		case continued || len(words) == 0:
+		case words[0] == "iface" || words[0] == "mapping":
+			dropping = len(words) > 1 && links[words[1]]
+		case words[0] == "auto" || strings.HasPrefix(words[0], "allow-"):
+			dropping = false
+			rest := slices.DeleteFunc(slices.Clone(words[1:]), func(name string) bool { return links[name] })
+			if len(rest) == 0 {
+				continue
+			} else if len(rest) < len(words)-1 {
+				line = words[0] + " " + strings.Join(rest, " ") + "\n"
+			}
+		case strings.HasPrefix(words[0], "source"), strings.HasPrefix(words[0], "no-"), words[0] == "rename":
+			dropping = false
+		}
+		continued = strings.HasSuffix(line, "\\\n")
+		if !dropping {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
+}

@@ -95,7 +95,7 @@ func (t *Target) probe(opts Options) error {
 	if root.IsHost() {
 		t.Options.NICs = NICs(root)
 	}
-	order, from := priority(opts.Priority, own)
+	order, from := t.priority(root, opts.Priority, own)
 	if t.Backend != "" && !slices.Contains(order, t.Backend) {
 		order = append(slices.Clone(order), t.Backend)
 	}
@@ -111,9 +111,12 @@ func (t *Target) probe(opts Options) error {
 }
 
 // priority returns the order of the candidates, and where that comes from.
-func priority(given []render.Backend, own Profile) ([]render.Backend, string) {
+func (t *Target) priority(root *rootfs.Root, given []render.Backend, own Profile) ([]render.Backend, string) {
 	if len(given) > 0 {
 		return unique(given), "the priority list that was given"
+	}
+	if listed, file := t.cloudInitPriority(root); len(listed) > 0 {
+		return unique(listed), "system_info.network.renderers of " + file
 	}
 	if own.Backend != "" {
 		return unique(append([]render.Backend{own.Backend}, render.Backends()...)), "the order for " + own.Distro

@@ -65,6 +65,11 @@ func TestProbe(t *testing.T) {
 			want: []string{"linuxmint:21 netplan (ubuntu): the first that is enabled, in the default order"}},
 		"a priority list": {root: rhel, opts: target.Options{Priority: []render.Backend{render.Netplan, render.NetworkManager}},
 			want: []string{"network-manager (redhat): the first that is enabled, in the priority list that was given\nnetplan absent"}},
+		"cloud-init's list": {root: merge(rhel, files{
+			"etc/cloud/cloud.cfg":          "system_info: {network: {renderers: [sysconfig]}}\n",
+			"etc/cloud/cloud.cfg.d/50.cfg": "system_info: {network: {renderers: [freebsd, wicked, network-manager]}}\n",
+		}), want: []string{"network-manager (redhat): the first that is enabled, in system_info.network.renderers of ROOT/etc/cloud/cloud.cfg.d/50.cfg",
+			`warning: unknown renderer "wicked"`}},
 		"a distro beats the probe": {root: rhel, opts: target.Options{Distro: "sles"}, want: []string{"sles:15 sysconfig (suse)", "sysconfig absent"}},
 		"a renderer beats a distro": {root: rhel, opts: target.Options{Distro: "debian", Backend: render.ENI},
 			want: []string{"debian:12 eni (debian): asked for by name"}},

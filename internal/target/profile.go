@@ -139,7 +139,7 @@ func LookupDialect(name string) (render.Dialect, error) {
 	if dialect, ok := others[strings.ToLower(name)]; ok {
 		return dialect, nil
 	}
-	if slices.Contains([]string{"dragonfly", "freebsd", "netbsd", "openbsd"}, name) {
+	if isBSD(name) {
 		return "", fmt.Errorf("the distro %q is not Linux, and netrender has no back end for it", name)
 	}
 	names := Distros()

@@ -1,0 +1,151 @@
+// Package claims finds out which files in a root configure which links, for
+// every back end, so that two files that fight over one link can be named.
+package claims
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"netrender/internal/conffile"
+	"netrender/internal/rootfs"
+	"netrender/model"
+	"netrender/render"
+)
+
+// A File is an administrator's network file: one under /etc. Those of packages
+// are fallbacks, and those in /run are derived from others.
+type File struct {
+	// Path is in the root, with a leading slash.
+	Path string
+	// Backend is empty for a udev rule or a .link file, which udev reads.
+	Backend render.Backend
+	// Dialect is set for sysconfig, whose two dialects have different readers.
+	Dialect render.Dialect
+	Data    []byte
+	Claims  []Claim
+	// Err says why the file could not be read or understood.
+	Err error
+}
+
+// A Claim is a file's statement that it configures or names a link.
+type Claim struct {
+	File    string
+	Line    int
+	Backend render.Backend
+	// Name is a shell pattern. A claim with no name and no MAC is on any NIC.
+	Name string
+	MAC  model.MAC
+	// ID is netplan's, by which it merges files.
+	ID string
+	// Virtual is a link that is known not to be a NIC.
+	Virtual bool
+	// Manual is a profile that does not start at boot.
+	Manual bool
+	// Priority is NetworkManager's autoconnect-priority.
+	Priority int
+}
+
+// Renames reports whether c only gives a NIC its name.
+func (c Claim) Renames() bool { return c.Backend == "" }
+
+// Broad reports whether c can be on several links.
+func (c Claim) Broad() bool {
+	return !c.MAC.IsValid() && (c.Name == "" || strings.ContainsAny(c.Name, "*?["))
+}
+
+// Link names the link for a person.
+func (c Claim) Link() string {
+	switch {
+	case c.Name != "" && (!c.MAC.IsValid() || !strings.ContainsAny(c.Name, "*?[")):
+		return c.Name
+	case c.MAC.IsValid():
+		return "the NIC " + c.MAC.String()
+	}
+	return "any NIC"
+}
+
+// A kind is a sort of file, known by its path.
+type kind struct {
+	pattern string
+	backend render.Backend
+	dialect render.Dialect
+	parse   func(file string, data []byte) ([]Claim, error)
+}
+
+func kinds() []kind {
+	return []kind{
+		{"/etc/sysconfig/network-scripts/ifcfg-*", render.Sysconfig, render.RedHat, parseRedHat},
+		{"/etc/sysconfig/network/ifcfg-*", render.Sysconfig, render.SUSE, parseSUSE},
+		{"/etc/NetworkManager/system-connections/*", render.NetworkManager, "", parseKeyfile},
+		{"/etc/netplan/*.yaml", render.Netplan, "", parseNetplan},
+		{"/etc/systemd/network/*.network", render.Networkd, "", parseNetwork},
+		{"/etc/systemd/network/*.link", "", "", parseLink},
+		{"/etc/udev/rules.d/*.rules", "", "", parseUdev},
+		{conffile.Interfaces + ".d/*", render.ENI, "", parseENI},
+		{conffile.Interfaces, render.ENI, "", parseENI},
+	}
+}
+
+// isBackup knows the names that the readers of ifcfg files skip.
+func isBackup(file string) bool {
+	return slices.ContainsFunc([]string{"~", ".bak", ".old", ".orig", ".rej", ".rpmnew", ".rpmorig", ".rpmsave", ".augnew", ".augtmp"},
+		func(suffix string) bool { return strings.HasSuffix(file, suffix) })
+}
+
+func (k kind) read(name string, data []byte) File {
+	f := File{Path: name, Backend: k.backend, Dialect: k.dialect, Data: data}
+	found, err := k.parse(name, data)
+	f.Err = err
+	for _, c := range found {
+		// An alias such as eth0:1 only adds an address.
+		if c.Name != "lo" && !strings.Contains(c.Name, ":") {
+			c.File, c.Backend = name, k.backend
+			f.Claims = append(f.Claims, c)
+		}
+	}
+	return f
+}
+
+// Read is like Scan, for files that are not in a root yet.
+func Read(files []render.File) []File {
+	var all []File
+	table := kinds()
+	for _, f := range files {
+		for _, k := range table {
+			if ok, _ := path.Match(k.pattern, "/"+f.Path); ok {
+				all = append(all, k.read("/"+f.Path, f.Data))
+			}
+		}
+	}
+	return all
+}
+
+// Scan reads the root's network files, but for those that skip picks out.
+func Scan(root *rootfs.Root, skip func(file string) bool) []File {
+	var files []File
+	seen := map[string]bool{}
+	add := func(k kind, name string) {
+		if seen[name] || skip(name) || (k.backend == render.Sysconfig && isBackup(name)) || strings.HasSuffix(name, "~") || !root.IsFile(name) {
+			return
+		}
+		seen[name] = true
+		if data, err := root.ReadFile(name); err != nil {
+			files = append(files, File{Path: name, Backend: k.backend, Dialect: k.dialect, Err: err})
+		} else {
+			files = append(files, k.read(name, data))
+		}
+	}
+	for _, k := range kinds() {
+		for _, name := range root.Match(k.pattern) {
+			add(k, name)
+		}
+	}
+	sourced, _ := conffile.ENIFiles(root)
+	for _, name := range sourced {
+		if strings.HasPrefix(name, "/etc/") {
+			add(kind{backend: render.ENI, parse: parseENI}, name)
+		}
+	}
+	return files
+}
