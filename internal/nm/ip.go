@@ -52,8 +52,8 @@ func (b *Builder) ip(c *Profile, f plan.Family) IP {
 	ip := IP{Family: f, Addresses: l.AddressesOf(f), Rules: b.rules(l, f)}
 	if f == plan.IPv4 {
 		ip.Method = method4(l)
-		// Of two dynamic families, either is enough.
-		ip.MayFail = l.Dynamic(plan.IPv4) && l.Dynamic(plan.IPv6)
+		// Where both families are asked of the network, either is enough.
+		ip.MayFail = l.Dynamic(plan.IPv4) && l.Auto6.Or(model.Auto6Off) != model.Auto6Off
 	} else {
 		ip.Method = b.method6(c)
 		// A missing router must not take down IPv4, or a static address.

@@ -89,8 +89,6 @@ func (b *Builder) hardware(c *Profile) {
 	}
 }
 
-// startUp has nothing to do for KeepConfiguration: NetworkManager leaves wired
-// links as they are when it stops, and takes them over when it starts.
 func (b *Builder) startUp(c *Profile) {
 	p, l := b.Plan, c.Link
 	if l.Start.Is(model.StartOff) {
@@ -98,6 +96,10 @@ func (b *Builder) startUp(c *Profile) {
 	}
 	if l.Optional.Is(true) && c.Autoconnect {
 		plan.LoseOpt(p, l, "optional", l.Optional, "NetworkManager-wait-online waits for every profile that is being activated")
+	}
+	// Static addresses stay as they are when NetworkManager stops.
+	if l.KeepConfiguration.Is(true) && (l.Dynamic(plan.IPv4) || l.Dynamic(plan.IPv6)) {
+		plan.LoseOpt(p, l, "critical", l.KeepConfiguration, "NetworkManager leaves the link up when it stops, but a leased address still expires")
 	}
 	if l.Master != nil && l.Master.Bridge != nil {
 		c.DeviceWait = plan.PortValue(l.Master.Bridge.WaitPorts, l)

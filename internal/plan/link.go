@@ -36,12 +36,31 @@ func (l *Link) clone() *Link {
 // system gives it. Its DNS is not weighed.
 func (l *Link) PlainLoopback() bool {
 	for _, a := range l.Addresses {
-		if text := a.Prefix.String(); text != "127.0.0.1/8" && text != "::1/128" {
+		if a.Prefix != loopbackPrefix(FamilyOf(a.Prefix.Addr())) {
 			return false
 		}
 	}
 	return l.Kind == model.KindLoopback && len(l.Routes) == 0 && len(l.Rules) == 0 && !l.Dynamic(IPv4) && !l.Dynamic(IPv6) &&
 		!l.MTU.Set && !l.IPv6MTU.Set && !l.MAC.Set && l.StartsAtBoot()
+}
+
+func loopbackPrefix(f Family) netip.Prefix {
+	if f == IPv4 {
+		return netip.MustParsePrefix("127.0.0.1/8")
+	}
+	return netip.MustParsePrefix("::1/128")
+}
+
+// WithLoopbackAddresses returns a copy of the loopback link l whose addresses
+// start with the standard ones of these families, for a file that replaces them.
+func (l *Link) WithLoopbackAddresses(families ...Family) *Link {
+	c := l.clone()
+	c.Addresses = nil
+	for _, f := range families {
+		c.Addresses = append(c.Addresses, model.Address{Prefix: loopbackPrefix(f)})
+	}
+	c.Addresses = unique(append(c.Addresses, l.Addresses...), func(a model.Address) netip.Prefix { return a.Prefix })
+	return c
 }
 
 // SettableMAC returns the MAC to give to l, unless l cannot take it, which it reports.

@@ -39,7 +39,8 @@ func (k *keyfile) ipv6() {
 
 func (k *keyfile) ip(g syntax.Group, ip nm.IP) {
 	g.Set("method", string(ip.Method))
-	if ip.Method.Addressed() {
+	// Beside "disabled" the key is ignored. cloud-init has it on a bare bond.
+	if ip.Method.Addressed() || (k.Kind == model.KindBond && !k.HasAddress() && ip.Method == nm.Disabled) {
 		g.Set("may-fail", strconv.FormatBool(ip.MayFail))
 	}
 	for i, a := range ip.Addresses {

@@ -2,8 +2,6 @@ package nmkeyfile
 
 import (
 	"math"
-	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -154,22 +152,6 @@ func (k *keyfile) port() {
 	g := k.file.Group("bridge-port")
 	setNumber(g, "path-cost", plan.PortValue(k.Master.Bridge.PathCosts, k.Link))
 	setNumber(g, "priority", plan.PortValue(k.Master.Bridge.PortPriorities, k.Link))
-}
-
-// loopback returns a copy of l with the addresses that the link must keep,
-// since NetworkManager refuses a loopback profile that disables a family.
-func loopback(p *plan.Plan, l *plan.Link) *plan.Link {
-	p.Diagnostics.Add(diag.Notef(l.Pos, "the profile for %s needs NetworkManager 1.42 or later", l.ID))
-	c := *l
-	c.Addresses = nil
-	for _, text := range []string{"127.0.0.1/8", "::1/128"} {
-		own := netip.MustParsePrefix(text)
-		if !slices.ContainsFunc(l.Addresses, func(a model.Address) bool { return a.Prefix == own }) {
-			c.Addresses = append(c.Addresses, model.Address{Prefix: own})
-		}
-	}
-	c.Addresses = append(c.Addresses, l.Addresses...)
-	return &c
 }
 
 func setMAC(g syntax.Group, key string, mac model.Opt[model.MAC]) {

@@ -4,6 +4,7 @@
 package nmkeyfile
 
 import (
+	"netrender/diag"
 	"netrender/internal/nm"
 	"netrender/internal/plan"
 	"netrender/internal/syntax"
@@ -41,7 +42,9 @@ func write(p *plan.Plan) {
 			continue
 		}
 		if l.Kind == model.KindLoopback {
-			l = loopback(p, l)
+			p.Diagnostics.Add(diag.Notef(l.Pos, "the profile for %s needs NetworkManager 1.42 or later", l.ID))
+			// NetworkManager rejects a loopback profile that disables a family.
+			l = l.WithLoopbackAddresses(plan.Families()...)
 		}
 		k := keyfile{p: p, Profile: builder.Profile(l), names: names}
 		k.fill()

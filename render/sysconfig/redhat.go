@@ -26,8 +26,10 @@ func writeRedHat(p *plan.Plan) {
 	usesIPv6 := false
 	for _, l := range p.Links {
 		if l.Kind == model.KindLoopback {
-			loseLoopback(p, l, resolvConf)
-			continue
+			if !loopbackNeedsFile(p, l, resolvConf) {
+				continue
+			}
+			l = l.WithLoopbackAddresses(plan.IPv4)
 		}
 		p.Name(l)
 		f := redHat{ifcfg: ifcfg{Link: l, p: p, dir: "etc/sysconfig/network-scripts/"}, resolvConf: resolvConf}
@@ -72,14 +74,15 @@ func ownsResolvConf(p *plan.Plan) bool {
 	return !p.Options.ForeignResolvConf && len(p.AllDNS().Servers) > 0 && !slices.ContainsFunc(p.Links, wantsLease)
 }
 
-func loseLoopback(p *plan.Plan, l *plan.Link, resolvConf bool) {
-	const why = "ifcfg-lo belongs to the distro, and NetworkManager ignores it; keyfiles can configure the loopback link"
-	switch {
-	case !l.PlainLoopback():
-		p.LoseLink(l, why)
-	case !resolvConf && p.Options.NetworkScripts:
-		p.LoseDNS(l, l.DNS, why)
+// loopbackNeedsFile reports whether the distro's own ifcfg-lo has to be replaced.
+func loopbackNeedsFile(p *plan.Plan, l *plan.Link, resolvConf bool) bool {
+	if p.Options.NetworkScripts {
+		return !l.PlainLoopback() || (!resolvConf && !l.DNS.IsZero())
 	}
+	if !l.PlainLoopback() {
+		p.LoseLink(l, "NetworkManager ignores ifcfg-lo; keyfiles can configure the loopback link")
+	}
+	return false
 }
 
 func (f *redHat) link() {

@@ -11,9 +11,7 @@ import (
 	"netrender/model"
 )
 
-// forScripts writes the variables as network-scripts read them. There is none
-// for KeepConfiguration: the service leaves the links up by itself when the
-// root file system is on the network.
+// forScripts writes the variables as network-scripts read them.
 func (f *redHat) forScripts() {
 	f.setMAC("HWADDR", f.Match.MAC)
 	f.setMAC("MACADDR", f.p.SettableMAC(f.Link))
@@ -21,6 +19,9 @@ func (f *redHat) forScripts() {
 	f.setIf(!f.StartsAtBoot(), "HOTPLUG", "no")
 	if f.Optional.Is(true) && f.StartsAtBoot() {
 		plan.LoseOpt(f.p, f.Link, "optional", f.Optional, "the network service starts each link in turn, and waits for it")
+	}
+	if f.KeepConfiguration.Is(true) {
+		plan.LoseOpt(f.p, f.Link, "critical", f.KeepConfiguration, "the network service leaves links up only if it finds that / or /usr is on the network")
 	}
 	f.loseDrivers()
 	switch f.Kind {

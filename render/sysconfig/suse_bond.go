@@ -20,10 +20,11 @@ func (f *suse) wickedBond() {
 		f.p.LoseLink(f.Link, "its file is written, but wicked rejects a bond that has no ports")
 	}
 	options := f.p.KeepBondOptions(f.Link, f.p.BondOptions(f.Link), wickedBondFault)
-	// A monitor's options select it even when they are zero, and wicked refuses two.
+	// An interval selects its monitor even when it is zero, and wicked refuses
+	// two. It does not know peer_notif_delay at all.
 	byARP := plan.MonitorsByARP(f.Bond)
 	options = slices.DeleteFunc(options, func(o plan.BondOption) bool {
-		idle := o.Name == "peer_notif_delay" || (isARPOption(o.Name) && !byARP) || (isMIIOption(o.Name) && byARP)
+		idle := o.Value == "0" && (o.Name == "miimon" || o.Name == "arp_interval" || o.Name == "peer_notif_delay")
 		if idle {
 			f.p.Diagnostics.Add(diag.Notef(o.Pos, "%s: %s = %s is left out: it changes nothing on this bond", f.ID, o.Name, o.Value))
 		}
@@ -34,14 +35,6 @@ func (f *suse) wickedBond() {
 	}
 	f.bond("BONDING_MODULE_OPTS", options, "BONDING_SLAVE_")
 	plan.LosePortValues(f.p, f.Link, "bond.queue_id", f.Bond.QueueIDs, "wicked has no settings for a bond's ports")
-}
-
-func isARPOption(name string) bool {
-	return name == "arp_interval" || name == "arp_ip_target" || name == "arp_validate" || name == "arp_all_targets"
-}
-
-func isMIIOption(name string) bool {
-	return name == "miimon" || name == "updelay" || name == "downdelay" || name == "use_carrier"
 }
 
 func wickedBondFault(b *model.Bond, o plan.BondOption) string {
@@ -71,9 +64,9 @@ func wickedMonitorFault(b *model.Bond, o plan.BondOption) string {
 	case o.Name == "updelay" && tooShort(b.UpDelay), o.Name == "downdelay" && tooShort(b.DownDelay):
 		return "wicked rejects a delay that is shorter than miimon, which Linux would round down to 0"
 	case !byARP && (o.Name == "arp_validate" && o.Value != "none" || o.Name == "arp_all_targets" && o.Value != "any"):
-		return "it applies only to ARP monitoring"
+		return "wicked applies it only to ARP monitoring"
 	case byARP && o.Name == "use_carrier" && o.Value != "1":
-		return "it applies only to MII monitoring"
+		return "wicked applies it only to MII monitoring"
 	}
 	return ""
 }
