@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +15,10 @@ import (
 func (s *State) Bind(p *plan.Plan) map[*plan.Link][]*Link {
 	bound := make(map[*plan.Link][]*Link, len(p.Links))
 	taken := map[*Link]bool{}
+	given := map[string]bool{}
+	for _, l := range p.Links {
+		given[l.Name.Value] = l.Name.Set
+	}
 	// A MAC picks out a NIC more surely than a name does, and a name more surely
 	// than a pattern, so each NIC goes to the surest claim.
 	for rank := range 3 {
@@ -21,7 +26,7 @@ func (s *State) Bind(p *plan.Plan) map[*plan.Link][]*Link {
 			if sureness(l) != rank {
 				continue
 			}
-			for _, found := range s.find(l) {
+			for _, found := range s.find(l, given) {
 				if !taken[found] {
 					bound[l], taken[found] = append(bound[l], found), true
 				}
@@ -41,24 +46,26 @@ func sureness(l *plan.Link) int {
 	return 2
 }
 
-func (s *State) find(l *plan.Link) []*Link {
+// find returns the candidates for l. given holds the names that the config gives out.
+func (s *State) find(l *plan.Link, given map[string]bool) []*Link {
 	named := s.Named(l.Device)
-	if l.Match.IsZero() {
-		if named != nil {
-			return []*Link{named}
-		}
-		return s.filter(func(k *Link) bool { return slices.Contains(k.AltNames, l.Device) })
+	switch {
+	case l.Match.IsZero() && named != nil:
+		return []*Link{named}
+	case l.Match.IsZero() && l.Kind.Physical():
+		return s.Match(model.Match{Name: model.Some(l.Device)})
+	case l.Match.IsZero():
+		return nil
 	}
+	// Once a NIC is renamed, the name that it was matched by is gone.
 	match := l.Match
-	if named != nil && (l.Naming == plan.Renamed || l.Naming == plan.Known || l.Naming == plan.Assumed) {
-		// Once a NIC is renamed, the name that it was matched by is gone.
-		match.Name = model.Opt[string]{}
-		if found := s.Match(match); slices.Contains(found, named) && (l.Name.Set || l.Match.MAC.Set) {
-			return []*Link{named}
-		}
+	match.Name = model.Opt[string]{}
+	waiting := !match.MAC.Set && s.Named(l.Match.Name.Value) != nil && !given[l.Match.Name.Value]
+	if !waiting && (l.Name.Set || match.MAC.Set) && slices.Contains(s.Match(match), named) {
+		return []*Link{named}
 	}
 	found := s.Match(l.Match)
-	if len(found) == 0 && l.Match.MAC.Set && l.MAC.Set {
+	if len(found) == 0 && match.MAC.Set && l.MAC.Set {
 		// A veth has no permanent address, so a new one leaves no trace of the old.
 		match.MAC = l.MAC
 		found = slices.DeleteFunc(s.Match(match), func(k *Link) bool { return k.PermanentMAC.IsValid() })
@@ -140,4 +147,34 @@ func Describe(l *plan.Link) string {
 		return "named " + l.Device
 	}
 	return strings.Join(parts, " and ")
+}
+
+// NICs returns the NICs that a MAC can identify, and whose names a config could use.
+func (s *State) NICs() []model.NIC {
+	var nics []model.NIC
+	for _, l := range s.Match(model.Match{}) {
+		if mac := cmp.Or(l.PermanentMAC, l.MAC); mac.IsValid() && model.CheckName(l.Name) == nil {
+			nics = append(nics, model.NIC{Name: l.Name, MAC: mac})
+		}
+	}
+	return nics
+}
+
+// Inventory returns each NIC as "eth0 (52:54:00:12:34:00)", for messages.
+func (s *State) Inventory() []string {
+	var all []string
+	for _, nic := range s.NICs() {
+		all = append(all, nic.Name+" ("+nic.MAC.String()+")")
+	}
+	return all
+}
+
+// MayBeAbsent reports whether the input lets a machine lack the NIC l.
+func MayBeAbsent(l *plan.Link) bool {
+	return l.Kind.Physical() && (l.Optional.Is(true) || l.Start.Is(model.StartHotplug) || !Starts(l))
+}
+
+// Starts reports whether l comes up unasked. A port waits for its master.
+func Starts(l *plan.Link) bool {
+	return !l.Start.Is(model.StartManual) && !l.Start.Is(model.StartOff) && (l.Master == nil || Starts(l.Master))
 }

@@ -125,39 +125,21 @@ func (s subject) absent() {
 	switch l := s.want; {
 	case l.Kind == model.KindNetplan:
 		s.note(l.Pos, "not checked: no link has this name, and only netplan knows what else it may be called")
-	case !Starts(l):
+	case !kernel.Starts(l):
 	case s.mayBeAbsent(l):
 		s.note(l.Pos, "not checked: it is absent, which the input allows")
 	case l.Kind.Physical():
-		s.check(false, "link", diag.Pos{}, "a NIC "+kernel.Describe(l), list(nics(s.snapshot.State)))
+		s.check(false, "link", diag.Pos{}, "a NIC "+kernel.Describe(l), list(s.snapshot.Inventory()))
 	default:
 		s.check(false, "link", diag.Pos{}, fmt.Sprintf("a %s named %s", l.Kind, l.Device), text(""))
 	}
-}
-
-// MayBeAbsent reports whether the input lets a machine lack the NIC l.
-func MayBeAbsent(l *plan.Link) bool {
-	return l.Kind.Physical() && (l.Optional.Is(true) || l.Start.Is(model.StartHotplug) || !Starts(l))
 }
 
 func (c *comparison) mayBeAbsent(l *plan.Link) bool {
 	if l.Parent != nil {
 		return len(c.bound[l.Parent]) == 0 && c.mayBeAbsent(l.Parent)
 	}
-	return MayBeAbsent(l)
-}
-
-// Starts reports whether l comes up unasked. A port waits for its master.
-func Starts(l *plan.Link) bool {
-	return !l.Start.Is(model.StartManual) && !l.Start.Is(model.StartOff) && (l.Master == nil || Starts(l.Master))
-}
-
-func nics(state *kernel.State) []string {
-	var all []string
-	for _, l := range state.Match(model.Match{}) {
-		all = append(all, fmt.Sprintf("%s (%s)", l.Name, cmp.Or(l.PermanentMAC, l.MAC)))
-	}
-	return all
+	return kernel.MayBeAbsent(l)
 }
 
 func (s subject) present() {
@@ -175,7 +157,7 @@ func (s subject) present() {
 	case want.Start.Is(model.StartOff):
 		s.check(!have.Up, "state", want.Start.Pos, "down", text("up"))
 		return
-	case !Starts(want):
+	case !kernel.Starts(want):
 		s.note(want.Start.Pos, "not checked: it does not start by itself")
 		return
 	case want.Kind == model.KindNetplan:
