@@ -38,7 +38,7 @@ type Report struct {
 
 // Changed reports whether any file changes.
 func (r *Report) Changed() bool {
-	return slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Action != Unchanged })
+	return slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Action != ActionUnchanged })
 }
 
 // A Change is what happens to one file.
@@ -57,18 +57,18 @@ type Action string
 
 // The actions.
 const (
-	// Unchanged is a file that is already right. It is not touched.
-	Unchanged Action = "unchanged"
-	// Create is a new file.
-	Create Action = "create"
-	// Update is a new content, mode or owner.
-	Update Action = "update"
-	// Remove is a file of the last install that is no longer wanted.
-	Remove Action = "remove"
-	// Restore is like Remove, but what the file replaced is put back.
-	Restore Action = "restore"
-	// Displace is someone else's file, moved by [InstallOptions.Replace].
-	Displace Action = "displace"
+	// ActionUnchanged is a file that is already right. It is not touched.
+	ActionUnchanged Action = "unchanged"
+	// ActionCreate is a new file.
+	ActionCreate Action = "create"
+	// ActionUpdate is a new content, mode or owner.
+	ActionUpdate Action = "update"
+	// ActionRemove is a file of the last install that is no longer wanted.
+	ActionRemove Action = "remove"
+	// ActionRestore is like ActionRemove, but what the file replaced is put back.
+	ActionRestore Action = "restore"
+	// ActionDisplace is someone else's file, moved by [InstallOptions.Replace].
+	ActionDisplace Action = "displace"
 )
 
 // Install makes files the network configuration of t.Root, in place of those

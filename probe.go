@@ -66,12 +66,12 @@ type Verdict string
 
 // The verdicts.
 const (
-	// Enabled is installed, and starts at boot.
-	Enabled Verdict = "enabled"
-	// Disabled is installed, but does not start at boot.
-	Disabled Verdict = "disabled"
-	// Absent is not installed.
-	Absent Verdict = "absent"
+	// VerdictEnabled is installed, and starts at boot.
+	VerdictEnabled Verdict = "enabled"
+	// VerdictDisabled is installed, but does not start at boot.
+	VerdictDisabled Verdict = "disabled"
+	// VerdictAbsent is not installed.
+	VerdictAbsent Verdict = "absent"
 )
 
 // Probe chooses a back end, and gathers what its renderer must know. It reads
