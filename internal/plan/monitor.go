@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"netrender/model"
 )
@@ -45,4 +46,24 @@ func MonitorFault(b *model.Bond, o BondOption) string {
 		}
 	}
 	return ""
+}
+
+// kernelFault is MonitorFault for a back end that passes options to the kernel
+// as they stand, and so adds no miimon of its own.
+func kernelFault(b *model.Bond, o BondOption) string {
+	// The modes that cannot use ARP turn MII monitoring on by themselves.
+	noMII := !b.MIIMon.Set && slices.Contains(modesFor("arp_interval"), b.Mode.Or(model.BondBalanceRR))
+	switch {
+	case o.Value == "0" || o.Value == "none":
+	case noMII && strings.HasSuffix(o.Name, "delay"):
+		return "Linux refuses the delay without MII monitoring; set miimon"
+	case o.Name == "arp_validate" && b.MIIMon.Value > 0:
+		return "Linux refuses it along with MII monitoring; remove miimon to use ARP"
+	}
+	return MonitorFault(b, o)
+}
+
+// KernelBondOptions is BondOptions less those that kernelFault finds.
+func (p *Plan) KernelBondOptions(l *Link, skip ...string) []BondOption {
+	return p.KeepBondOptions(l, p.BondOptions(l, skip...), kernelFault)
 }

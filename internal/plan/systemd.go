@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"netrender/model"
+)
+
+// netplan hands its values to systemd-networkd as they stand, so the two
+// renderers share these spellings and limits.
+
+// TimeSpan returns d as systemd.time(7) reads it where the unit is the second.
+func TimeSpan(d time.Duration) string {
+	if d%time.Second != 0 {
+		return strconv.FormatInt(d.Milliseconds(), 10) + "ms"
+	}
+	return strconv.FormatInt(int64(d/time.Second), 10)
+}
+
+// Selector returns a rule's prefix, with no length if it is a single address.
+func Selector(p netip.Prefix) string {
+	if p.IsSingleIP() {
+		return p.Addr().String()
+	}
+	return p.String()
+}
+
+// NetworkdTakes reports whether systemd-networkd knows the value of a bond's
+// option, and reports the option if it does not: see systemd.netdev(5).
+func (p *Plan) NetworkdTakes(l *Link, o BondOption) bool {
+	if o.Value == string(model.HashVLANSrcMAC) || (o.Name == "arp_validate" && strings.HasPrefix(o.Value, "filter")) {
+		p.LoseBondOption(l, o, "systemd-networkd does not know this value")
+		return false
+	}
+	return true
+}
+
+// LoseUnknownBondOption reports an option that the back end has no key for,
+// unless the kernel has that value anyway.
+func (p *Plan) LoseUnknownBondOption(l *Link, o BondOption) {
+	switch o.Name + "=" + o.Value {
+	case "use_carrier=1", "peer_notif_delay=0", "tlb_dynamic_lb=1", "ad_actor_sys_prio=65535", "ad_user_port_key=0":
+	default:
+		p.LoseBondOption(l, o, string(p.backend)+" has no key for this option")
+	}
+}
+
+// LoseBridgeExtras reports the options of bridge l that only ifupdown has.
+func (p *Plan) LoseBridgeExtras(l *Link) {
+	p.LoseBridgeUtilsTimes(l)
+	LosePortValues(p, l, "bridge.waitport", l.Bridge.WaitPorts, "systemd-networkd does not wait: it adds each port whenever that appears")
+}
+
+// LoseLoopbackDNS reports the DNS of a loopback link.
+func (p *Plan) LoseLoopbackDNS(l *Link) {
+	if l.Kind == model.KindLoopback {
+		p.LoseDNS(l, l.DNS, "systemd-resolved ignores DNS on the loopback link; set it on another link")
+	}
+}
+
+// Label returns the label of an IPv4 address. That of an IPv6 address, it reports.
+func (p *Plan) Label(l *Link, a model.Address) model.Opt[string] {
+	if a.Prefix.Addr().Is4() {
+		return a.Label
+	}
+	LoseOpt(p, l, "addresses.label", a.Label, "Linux has labels only for IPv4 addresses")
+	return model.Opt[string]{}
+}
+
+// NeedsRA reports whether l's way to configure IPv6 depends on router
+// advertisements, so that they are to be accepted unless the input says not.
+func (l *Link) NeedsRA() bool {
+	return l.Auto6.Is(model.Auto6Stateful) || l.Auto6.Is(model.Auto6Stateless) || l.Auto6.Is(model.Auto6SLAAC)
+}

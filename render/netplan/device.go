@@ -1,0 +1,104 @@
+package netplan
+
+import (
+	"netrender/internal/plan"
+	"netrender/internal/syntax"
+	"netrender/model"
+)
+
+// A device writes the definition of one link.
+type device struct {
+	*plan.Link
+	plan *plan.Plan
+	ids  map[*plan.Link]string
+	// networkManager says which daemon netplan will drive. It refuses the whole
+	// file for a setting that it cannot give to that daemon.
+	networkManager bool
+	yaml           *syntax.YAML
+}
+
+const notWithNetworkManager = "netplan refuses it with renderer NetworkManager; use renderer networkd for this link"
+
+func (d *device) write(section *syntax.YAML) {
+	if d.Kind == model.KindLoopback && len(d.VLANs) == 0 {
+		// The loopback link needs a definition only if it has settings.
+		d.yaml = section.Map(d.ids[d.Link])
+	} else {
+		d.yaml = section.Add(d.ids[d.Link])
+	}
+	d.match()
+	switch d.Kind {
+	case model.KindBond:
+		d.bond()
+	case model.KindBridge:
+		d.bridge()
+	case model.KindVLAN:
+		d.yaml.Set("id", plan.Number(d.VLAN.Tag.Value))
+		d.yaml.SetText("link", d.ids[d.Parent])
+	}
+	d.link()
+	d.dynamic()
+	d.addresses()
+	d.nameservers()
+	d.routes()
+	d.rules()
+	addNodes(d.yaml, d.Netplan)
+}
+
+func (d *device) match() {
+	if d.Match.IsZero() {
+		return
+	}
+	match := d.yaml.Map("match")
+	set(match, "macaddress", d.Match.MAC)
+	set(match, "name", d.Match.Name)
+	set(d.yaml, "set-name", d.Name)
+
+	drivers := model.Values(d.Match.Drivers)
+	if len(drivers) > 0 && d.networkManager && !d.Name.Set {
+		// Through NetworkManager, netplan matches a driver only by way of a rename.
+		name, known := d.plan.Name(d.Link)
+		if !known {
+			plan.LoseItems(d.plan, d.Link, "match.driver", d.Match.Drivers, notWithNetworkManager)
+			return
+		}
+		d.yaml.SetText("set-name", name)
+	}
+	// Older versions of netplan read only a single driver, and no list.
+	if len(drivers) == 1 {
+		match.SetText("driver", drivers[0])
+	} else {
+		match.SetTexts("driver", drivers)
+	}
+}
+
+func (d *device) link() {
+	set(d.yaml, "macaddress", d.plan.SettableMAC(d.Link))
+	set(d.yaml, "mtu", d.MTU)
+	if d.networkManager {
+		plan.LoseOpt(d.plan, d.Link, "ipv6-mtu", d.IPv6MTU, notWithNetworkManager)
+	} else {
+		set(d.yaml, "ipv6-mtu", d.IPv6MTU)
+	}
+	set(d.yaml, "wakeonlan", d.plan.WakeOnLAN(d.Link))
+	set(d.yaml, "infiniband-mode", d.InfiniBandMode)
+	set(d.yaml, "optional", d.Optional)
+	set(d.yaml, "critical", d.KeepConfiguration)
+
+	// Both daemons configure a link whenever it appears, so hotplug needs no key.
+	switch {
+	case d.Start.Is(model.StartOff) && d.networkManager:
+		plan.LoseOpt(d.plan, d.Link, "activation-mode", d.Start, `netplan refuses it with renderer NetworkManager, so it is written as "manual"`)
+		d.yaml.Set("activation-mode", "manual")
+	case d.Start.Is(model.StartOff), d.Start.Is(model.StartManual):
+		set(d.yaml, "activation-mode", d.Start)
+	}
+}
+
+func (d *device) ports() {
+	ids := make([]string, len(d.Ports))
+	for i, port := range d.Ports {
+		ids[i] = d.ids[port]
+	}
+	d.yaml.SetTexts("interfaces", ids)
+}
