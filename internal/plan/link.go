@@ -41,7 +41,7 @@ func (l *Link) PlainLoopback() bool {
 		}
 	}
 	return l.Kind == model.KindLoopback && len(l.Routes) == 0 && len(l.Rules) == 0 && !l.Dynamic(IPv4) && !l.Dynamic(IPv6) &&
-		!l.MTU.Set && !l.IPv6MTU.Set && !l.MAC.Set && l.StartsAtBoot()
+		!l.MTU.Set && !l.IPv6MTU.Set && !l.MAC.Set && l.StartsAtBoot() && !l.Optional.Value && !l.KeepConfiguration.Value
 }
 
 func loopbackPrefix(f Family) netip.Prefix {

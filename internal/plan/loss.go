@@ -92,6 +92,8 @@ func (p *Plan) LoseOverrides(l *Link, f Family, why string) {
 func (p *Plan) LoseIP(l *Link, why string) {
 	for _, a := range l.Addresses {
 		p.Lose(l, "addresses", a.Prefix, a.Pos, why)
+		LoseOpt(p, l, "addresses.broadcast", a.Broadcast, why)
+		LoseOpt(p, l, "addresses.label", a.Label, why)
 	}
 	if l.DHCP4.Is(true) {
 		LoseOpt(p, l, "dhcp4", l.DHCP4, why)
@@ -121,6 +123,9 @@ func (p *Plan) LoseLink(l *Link, why string) {
 	parts := []string{string(l.Kind)}
 	if l.Kind == model.KindNetplan {
 		parts[0] = l.NetplanSection
+	}
+	if l.Match.Name.Set {
+		parts = append(parts, "name "+l.Match.Name.Value)
 	}
 	if l.MTU.Set {
 		parts = append(parts, fmt.Sprint("mtu ", l.MTU.Value))

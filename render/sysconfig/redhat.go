@@ -79,9 +79,16 @@ func loopbackNeedsFile(p *plan.Plan, l *plan.Link, resolvConf bool) bool {
 	if p.Options.NetworkScripts {
 		return !l.PlainLoopback() || (!resolvConf && !l.DNS.IsZero())
 	}
-	if !l.PlainLoopback() {
-		p.LoseLink(l, "NetworkManager ignores ifcfg-lo; keyfiles can configure the loopback link")
+	if l.PlainLoopback() {
+		return false
 	}
+	const why = "NetworkManager ignores ifcfg-lo; keyfiles can configure the loopback link"
+	p.LoseIP(l.WithoutDNS(), why)
+	plan.LoseOpt(p, l, "mtu", l.MTU, why)
+	plan.LoseOpt(p, l, "macaddress", l.MAC, why)
+	plan.LoseOpt(p, l, "activation-mode", l.Start, why)
+	plan.LoseOpt(p, l, "optional", l.Optional, why)
+	plan.LoseOpt(p, l, "critical", l.KeepConfiguration, why)
 	return false
 }
 

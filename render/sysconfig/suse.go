@@ -61,8 +61,8 @@ func (f *suse) link() {
 	}
 }
 
-// startMode picks hotplug for a link that boot must not wait for, which
-// includes each port of a bond: see ifcfg-bonding(5).
+// startMode picks hotplug for a link that boot must not wait for. A bond's port
+// is one unless the input says otherwise: see ifcfg-bonding(5).
 func (f *suse) startMode() string {
 	switch {
 	case f.Start.Is(model.StartOff):
@@ -70,8 +70,11 @@ func (f *suse) startMode() string {
 	case !f.StartsAtBoot():
 		return "manual"
 	case f.KeepConfiguration.Is(true), f.Kind == model.KindLoopback:
+		if f.Optional.Is(true) {
+			plan.LoseOpt(f.p, f.Link, "optional", f.Optional, "boot waits for a link that wicked must never take down")
+		}
 		return "nfsroot"
-	case f.Start.Is(model.StartHotplug), f.Optional.Is(true), f.Master != nil && f.Master.Bond != nil:
+	case f.Start.Is(model.StartHotplug), f.Optional.Or(f.Master != nil && f.Master.Bond != nil):
 		return "hotplug"
 	}
 	return "auto"
