@@ -5,6 +5,8 @@ import (
 	"netrender/internal/target"
 	"netrender/model"
 	"netrender/render"
+	"netrender/render/nmkeyfile"
+	"netrender/render/sysconfig"
 )
 
 // Render returns the files that make a back end carry out cfg. It reads and
@@ -13,7 +15,10 @@ import (
 //
 // [Probe] gives the backend and opts that suit a distro or a root.
 func Render(cfg *model.Config, backend render.Backend, opts render.Options) render.Result {
-	renderers := map[render.Backend]render.Renderer{}
+	renderers := map[render.Backend]render.Renderer{
+		render.Sysconfig:      sysconfig.Render,
+		render.NetworkManager: nmkeyfile.Render,
+	}
 	if renderer := renderers[backend]; renderer != nil {
 		return renderer(cfg, opts)
 	}
