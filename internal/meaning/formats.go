@@ -164,7 +164,7 @@ func (s *settings) keyfile(lines []string) {
 func (s *settings) eni(lines []string) {
 	stanza := ""
 	for _, line := range lines {
-		words := strings.Fields(strings.TrimSuffix(line, "|| true"))
+		words := strings.Fields(strings.TrimSuffix(line, " || true"))
 		key := strings.ReplaceAll(words[0], "_", "-")
 		_, added, addsRoute := strings.Cut(strings.Join(words, " "), " route add ")
 		switch {
