@@ -1,32 +1,60 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"netrender/diag"
 	"netrender/internal/parse"
+	"netrender/internal/source"
 	"netrender/internal/yamlnode"
 	"netrender/model"
 )
 
 // An input is the config that a SOURCE argument leads to.
 type input struct {
-	// Name is what messages call it, and Data its bytes as given.
+	// Name is what messages call it, and Data its bytes as given. Data is nil
+	// unless one file holds the config.
 	Name string
 	Data []byte
 	parse.Result
+	// Found says where the config came from, and holds the instance ID.
+	Found *source.Result
 }
 
 // load reads and parses a SOURCE. Problems in the config are left in the
 // input's Diagnostics, for the caller to print together with its own.
-func (a *app) load(_ *cobra.Command, arg string, nics []model.NIC) (*input, error) {
-	name, data, err := a.readFile(arg)
+func (a *app) load(cmd *cobra.Command, arg string, nics []model.NIC) (*input, error) {
+	found, err := source.Read(cmd.Context(), arg, source.Options{Stdin: a.stdin, NICs: nics})
 	if err != nil {
-		return nil, err
+		return nil, sourceFailure(found, err)
 	}
-	return &input{name, data, parse.Parse(name, data, parse.Options{NICs: nics})}, nil
+	in := &input{Name: found.Winner.Detail, Found: found}
+	if in.Result, err = found.Parse(nics); err != nil {
+		return nil, sourceFailure(found, err)
+	}
+	if found.Document != nil {
+		in.Data = found.Document.Data
+	}
+	return in, nil
+}
+
+// sourceFailure gives a source's error its exit status, and the warnings that
+// came before it, which often name the cause.
+func sourceFailure(found *source.Result, err error) error {
+	failure, ok := errors.AsType[*source.Error](err)
+	if !ok {
+		return err
+	}
+	code := exitBadInput
+	if failure.Unreachable {
+		code = exitCannot
+	}
+	return &exitError{code, slices.Concat(found.Diagnostics, diag.List{failure.Diagnostic}).Err()}
 }
 
 // readFile reads a file, or standard input for "-". It stops just past the

@@ -1,0 +1,153 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"netrender/internal/rootfs"
+	"netrender/internal/yamlnode"
+	"netrender/model"
+)
+
+// A Candidate is a NIC that could carry the fallback config.
+type Candidate struct {
+	model.NIC
+	// Carrier is false while the NIC is down, whatever is plugged in.
+	Carrier bool
+
+	// failover is set for a net_failover master, whose ports share its MAC.
+	failover bool
+}
+
+// FallbackNICs returns the NICs that could reach a network, best first: those
+// with carrier, and in each group eth0 and then natural order. It reads /sys
+// afresh and, unlike cloud-init, does not wait for udev.
+func (m *Machine) FallbackNICs() []Candidate {
+	dirs := m.Root.Match("/sys/class/net/*")
+	synthetic := map[string]bool{}
+	for _, dir := range dirs {
+		if nic := (sysfsNIC{m.Root, dir}); nic.driver() == hyperVDriver {
+			synthetic[nic.read("address")] = true
+		}
+	}
+	var candidates []Candidate
+	for _, dir := range dirs {
+		if c, ok := (sysfsNIC{m.Root, dir}).candidate(synthetic); ok {
+			candidates = append(candidates, c)
+		}
+	}
+	if len(dirs) == 0 {
+		for _, nic := range m.NICs {
+			candidates = append(candidates, Candidate{NIC: nic})
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b Candidate) int {
+		return cmp.Or(trueFirst(a.Carrier, b.Carrier), trueFirst(a.Name == "eth0", b.Name == "eth0"), compareNaturally(a.Name, b.Name))
+	})
+	return candidates
+}
+
+// Fallback returns DHCP on the best NIC, or nil if there is no NIC.
+func (m *Machine) Fallback() *Document {
+	nics := m.FallbackNICs()
+	if len(nics) == 0 {
+		return nil
+	}
+	return nics[0].document()
+}
+
+func (c Candidate) document() *Document {
+	match := fmt.Sprintf("macaddress: %q", c.MAC)
+	if c.failover {
+		match = fmt.Sprintf("name: %q", c.Name)
+	}
+	const text = "version: 2\nethernets:\n  %[1]q:\n    match: {%[2]s}\n    set-name: %[1]q\n    dhcp4: true\n    dhcp6: true\n"
+	doc := &Document{Name: "DHCP on " + c.Name}
+	doc.node, _ = yamlnode.Parse("fallback config", fmt.Appendf(nil, text, c.Name, match))
+	return doc
+}
+
+func (m *Machine) fallback() finding {
+	doc := m.Fallback()
+	switch distro := m.Config.Distro.Value; {
+	case (distro == "photon" || distro == "raspberry-pi-os") && m.Config.DisableFallback.Or(true) && !m.WithoutCloudInit:
+		return found(Fallback, Skipped, distro+" has no fallback unless disable_fallback_netcfg is false")
+	case doc != nil:
+		return found(Fallback, Empty, "").offering(doc)
+	case m.Root.IsDir("/sys/class/net"):
+		return found(Fallback, Empty, "no NIC that could take DHCP")
+	}
+	return found(Fallback, Empty, "DHCP on the first NIC, which --mac can name")
+}
+
+const hyperVDriver = "hv_netvsc"
+
+type sysfsNIC struct {
+	root *rootfs.Root
+	dir  string
+}
+
+func (n sysfsNIC) read(name string) string { return readValue(n.root, n.dir+"/"+name) }
+func (n sysfsNIC) has(name string) bool    { return n.root.Exists(n.dir + "/" + name) }
+
+func (n sysfsNIC) driver() string {
+	target, _ := n.root.ReadLink(n.dir + "/device/driver")
+	return path.Base(target)
+}
+
+// offersFailover reports whether n is a virtio NIC with VIRTIO_NET_F_STANDBY.
+// The net_failover master and its standby port both are.
+func (n sysfsNIC) offersFailover() bool {
+	const standbyBit = 62
+	features := n.read("device/features")
+	return len(features) > standbyBit && features[standbyBit] == '1' && n.driver() == "virtio_net"
+}
+
+// candidate takes the MACs of Hyper-V's synthetic NICs, each of which has a
+// virtual function that must be left alone.
+func (n sysfsNIC) candidate(synthetic map[string]bool) (Candidate, bool) {
+	name, address := path.Base(n.dir), n.read("address")
+	mac, err := model.ParseMAC(cmp.Or(n.read("bonding_slave/perm_hwaddr"), address))
+	c := Candidate{NIC: model.NIC{Name: name, MAC: mac}, Carrier: n.read("carrier") == "1", failover: n.offersFailover()}
+	switch {
+	case err != nil, strings.Trim(address, "0:") == "", name == "lo", strings.HasPrefix(name, "veth"), model.CheckName(name) != nil,
+		n.has("bridge"), n.has("bonding"),
+		n.has("master") && (c.failover || sysfsNIC{n.root, n.dir + "/master"}.offersFailover()),
+		synthetic[address] && n.driver() != hyperVDriver:
+		return c, false
+	}
+	mayConnect := slices.Contains([]string{"dormant", "down", "lowerlayerdown", "unknown"}, n.read("operstate"))
+	return c, c.Carrier || mayConnect || n.read("dormant") == "1"
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// compareNaturally puts ens3 before ens10.
+func compareNaturally(a, b string) int { return strings.Compare(padNumbers(a), padNumbers(b)) }
+
+func padNumbers(name string) string {
+	const digits, longestName = "0123456789", 15
+	var padded strings.Builder
+	for name != "" {
+		rest := strings.TrimLeft(name, digits)
+		if number := name[:len(name)-len(rest)]; number != "" {
+			fmt.Fprintf(&padded, "%0*s", longestName, number)
+		} else {
+			padded.WriteString(strings.ToLower(name[:1]))
+			rest = name[1:]
+		}
+		name = rest
+	}
+	return padded.String()
+}
