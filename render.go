@@ -5,6 +5,9 @@ import (
 	"netrender/internal/target"
 	"netrender/model"
 	"netrender/render"
+	"netrender/render/eni"
+	"netrender/render/netplan"
+	"netrender/render/networkd"
 	"netrender/render/nmkeyfile"
 	"netrender/render/sysconfig"
 )
@@ -18,6 +21,9 @@ func Render(cfg *model.Config, backend render.Backend, opts render.Options) rend
 	renderers := map[render.Backend]render.Renderer{
 		render.Sysconfig:      sysconfig.Render,
 		render.NetworkManager: nmkeyfile.Render,
+		render.Netplan:        netplan.Render,
+		render.Networkd:       networkd.Render,
+		render.ENI:            eni.Render,
 	}
 	if renderer := renderers[backend]; renderer != nil {
 		return renderer(cfg, opts)
