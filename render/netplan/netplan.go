@@ -3,6 +3,7 @@ package netplan
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,21 +92,12 @@ func labelRune(r rune) rune {
 // usesNetworkManager reports whether the input has netplan configure l through
 // NetworkManager, rather than through its default, systemd-networkd.
 func usesNetworkManager(cfg *model.Config, l *plan.Link) bool {
-	for _, nodes := range [][]model.Node{l.Netplan, find(cfg.Netplan, section(l)).Children, cfg.Netplan} {
-		if daemon := find(nodes, "renderer").Text; daemon != "" {
-			return daemon == "NetworkManager"
+	for _, n := range slices.Concat(l.Netplan, cfg.Netplan) {
+		if n.Key == "renderer" {
+			return n.Text == "NetworkManager"
 		}
 	}
 	return false
-}
-
-func find(nodes []model.Node, key string) model.Node {
-	for _, n := range nodes {
-		if n.Key == key {
-			return n
-		}
-	}
-	return model.Node{}
 }
 
 // addNodes writes opaque nodes into y, merging mappings that are there already.
