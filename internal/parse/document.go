@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"netrender/diag"
+	"netrender/internal/parse/azure"
 	"netrender/internal/parse/openstack"
 	"netrender/internal/parse/read"
 	v1 "netrender/internal/parse/v1"
@@ -30,11 +31,13 @@ func readDocument(r *read.Reader, n *yamlnode.Node, opts Options) Format {
 	format := detect(r, root, opts.Kind)
 	switch format {
 	case V1:
-		v1.Read(r, root)
+		v1.Read(r, root, opts.NICs)
 	case V2:
 		v2.Read(r, root)
 	case OpenStack:
 		openstack.Read(r, root, opts.NICs)
+	case Azure:
+		azure.Read(r, root)
 	}
 	return format
 }
@@ -95,7 +98,7 @@ func detect(r *read.Reader, root read.Field, kind string) Format {
 		unrecognised(r, root)
 		return ""
 	case kind != "" && kind != bodyKind:
-		r.Report(diag.Errorf(n.Pos, "this input is of kind %s, not %s", bodyKind, kind).Advise("give the kind as %s", bodyKind))
+		r.Report(wrongKind(n.Pos, bodyKind, kind))
 		return ""
 	case bodyKind == kindYAML:
 		return byVersion(r, n, body)

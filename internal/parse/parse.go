@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"netrender/diag"
+	"netrender/internal/parse/eni"
 	"netrender/internal/parse/read"
+	"netrender/internal/parse/vmware"
 	"netrender/internal/yamlnode"
 	"netrender/model"
 )
@@ -64,6 +66,20 @@ func Parse(name string, data []byte, opts Options) Result {
 		return refuse(diag.Errorf(diag.Pos{File: diag.NewFile(name, nil)}, "%v", err).Advise("check that this is the right file, and all of it"))
 	}
 	file := diag.NewFile(name, text)
+	switch {
+	case opts.Kind == string(ENI), opts.Kind == "" && eni.Detect(text):
+		r := read.New()
+		eni.Read(r, file, text)
+		return finish(r, ENI)
+	case opts.Kind == string(VMware), opts.Kind == "" && vmware.Detect(text):
+		r := read.New()
+		vmware.Read(r, file, text, opts.NICs)
+		return finish(r, VMware)
+	case eni.Detect(text):
+		return refuse(wrongKind(diag.Pos{File: file}, string(ENI), opts.Kind))
+	case vmware.Detect(text):
+		return refuse(wrongKind(diag.Pos{File: file}, string(VMware), opts.Kind))
+	}
 	root, problems := yamlnode.ParseText(file, text)
 	if root == nil {
 		return refuse(problems...)
@@ -88,4 +104,8 @@ func finish(r *read.Reader, format Format) Result {
 
 func refuse(problems ...diag.Diagnostic) Result {
 	return Result{Config: new(model.Config), Diagnostics: problems}
+}
+
+func wrongKind(pos diag.Pos, found, wanted string) diag.Diagnostic {
+	return diag.Errorf(pos, "this input is of kind %s, not %s", found, wanted).Advise("give the kind as %s", found)
 }

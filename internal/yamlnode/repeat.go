@@ -99,3 +99,13 @@ func (n *Node) RepeatsOf(key string) diag.List {
 	}
 	return found
 }
+
+// NewMapping makes a Mapping for a format that has no tree of its own. Repeated
+// keys are treated as they are in a document.
+func NewMapping(pos diag.Pos, entries []Entry) *Node {
+	b := builder{node: &Node{Kind: Mapping, Pos: pos}}
+	for _, e := range entries {
+		b.add(e)
+	}
+	return b.node
+}

@@ -2,7 +2,6 @@ package openstack
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +30,13 @@ func (p *parser) readLinks(list read.Field) {
 		}
 		p.readLink(f.Map("this link"))
 	}
-	p.nameNICs()
+	var nics []*model.Link
+	for _, e := range p.links {
+		if e.link.Kind.Physical() {
+			nics = append(nics, e.link)
+		}
+	}
+	p.NameNICs(nics, p.nics)
 	p.nameBonds()
 	ids := make(map[string]string, len(p.links))
 	for _, e := range p.links {
@@ -43,7 +48,6 @@ func (p *parser) readLinks(list read.Field) {
 	for _, e := range p.links {
 		read.RenameReferences(e.link, ids)
 	}
-	p.Reindex()
 }
 
 func (p *parser) readLink(m *read.Map) {
@@ -63,7 +67,7 @@ func (p *parser) readLink(m *read.Map) {
 	}
 	p.links = append(p.links, e)
 	if name := m.Get("name").Text(); name.Set {
-		p.name(link, name.Value, name.Pos)
+		p.Name(link, name.Value, name.Pos)
 	}
 	link.MTU = m.Get("mtu").NonZero()
 
@@ -81,7 +85,7 @@ func (p *parser) readLink(m *read.Map) {
 		p.MatchMAC(link, mac)
 		if !mac.Given() && !link.Name.Set && e.id.Set {
 			p.Report(diag.Warnf(e.id.Pos, "%s has neither a name nor a MAC; taking its id for the NIC's name", m.What).Advise("add ethernet_mac_address"))
-			p.name(link, e.id.Value, e.id.Pos)
+			p.Name(link, e.id.Value, e.id.Pos)
 		}
 	}
 	m.Done()
@@ -125,70 +129,6 @@ func bond(link *model.Link, m *read.Map) {
 	}
 }
 
-func (p *parser) name(link *model.Link, name string, pos diag.Pos) {
-	link.ID, link.Name = name, model.At(name, pos)
-	p.taken[name] = true
-}
-
-// free returns the first name that is not in use, counting from n.
-func (p *parser) free(stem string, n int) (string, int) {
-	for p.taken[stem+strconv.Itoa(n)] {
-		n++
-	}
-	return stem + strconv.Itoa(n), n
-}
-
-// nameNICs gives each NIC its present name if that is known, and else only an
-// ID: the NIC is then found by its MAC, and need not be renamed.
-func (p *parser) nameNICs() {
-	known := p.knownNICs()
-	var nics []*model.Link
-	for _, e := range p.links {
-		link := e.link
-		if !link.Kind.Physical() {
-			continue
-		}
-		nics = append(nics, link)
-		nic, ok := known[link.Match.MAC.Value]
-		if ok && nic.MAC.IsInfiniBand() {
-			link.Kind, link.Match.MAC.Value = model.KindInfiniBand, nic.MAC
-		}
-		if ok && !link.Name.Set {
-			p.name(link, nic.Name, link.Match.MAC.Pos)
-		}
-	}
-	stem, next := "nic", 0
-	if len(nics) == 1 {
-		stem = "eth"
-	}
-	for i, link := range nics {
-		if link.Name.Set {
-			continue
-		}
-		link.ID, next = p.free(stem, max(i, next))
-		p.taken[link.ID] = true
-		if !link.Match.MAC.Set {
-			// Its MAC was bad, and it is not to be reported as nameless too.
-			link.Name = model.At(link.ID, link.Pos)
-		}
-	}
-}
-
-// knownNICs indexes the machine's NICs by MAC. Neutron knows an InfiniBand
-// port by six bytes: the first three and the last three of its GUID.
-func (p *parser) knownNICs() map[model.MAC]model.NIC {
-	known := map[model.MAC]model.NIC{}
-	for _, nic := range slices.Backward(p.nics) {
-		if raw := nic.MAC.AsSlice(); nic.MAC.IsInfiniBand() {
-			known[model.MACFromSlice(slices.Concat(raw[12:15], raw[17:]))] = nic
-		}
-		if nic.MAC.IsValid() {
-			known[nic.MAC] = nic
-		}
-	}
-	return known
-}
-
 // nameBonds numbers bonds in their order, as cloud-init does.
 func (p *parser) nameBonds() {
 	count, next := 0, 0
@@ -198,8 +138,8 @@ func (p *parser) nameBonds() {
 		}
 		if !e.link.Name.Set {
 			var name string
-			name, next = p.free("bond", max(count, next))
-			p.name(e.link, name, e.link.Pos)
+			name, next = p.FreeID("bond", max(count, next))
+			p.Name(e.link, name, e.link.Pos)
 		}
 		count++
 	}
@@ -219,15 +159,15 @@ func (p *parser) nameVLAN(e *entry) {
 		parent = on.link.ID
 	}
 	name := parent + "." + tag
-	if len(name) > maxName || parent == "" || p.taken[name] {
+	if len(name) > maxName || parent == "" || p.Link(name) != nil {
 		wanted := name
-		if name = "vlan" + tag; p.taken[name] {
-			name, p.spares = p.free(name+"-", max(p.spares, 2))
+		if name = "vlan" + tag; p.Link(name) != nil {
+			name, p.spares = p.FreeID(name+"-", max(p.spares, 2))
 		}
 		if len(wanted) > maxName {
 			p.Report(diag.Notef(link.Pos, "calling this VLAN %s, since %.80q is longer than the 15 characters that Linux allows", name, wanted).
 				Advise("give the link a \"name\" to choose another"))
 		}
 	}
-	p.name(link, name, link.Pos)
+	p.Name(link, name, link.Pos)
 }

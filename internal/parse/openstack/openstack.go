@@ -16,8 +16,6 @@ type parser struct {
 	// byID finds a link by the input's own ID, which is seldom a usable name.
 	byID  map[string]*entry
 	links []*entry
-	// taken holds the names in use.
-	taken map[string]bool
 	// spares is the last number that told two made-up VLAN names apart.
 	spares int
 }
@@ -25,7 +23,7 @@ type parser struct {
 // Read reads a whole document. Links with no name take that of the NIC in nics
 // that has their MAC.
 func Read(r *read.Reader, root read.Field, nics []model.NIC) {
-	p := parser{Reader: r, nics: nics, byID: map[string]*entry{}, taken: map[string]bool{}}
+	p := parser{Reader: r, nics: nics, byID: map[string]*entry{}}
 	m := root.Map("network_data.json")
 	p.readLinks(m.Get("links"))
 	for _, network := range m.Get("networks").List() {

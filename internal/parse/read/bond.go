@@ -36,7 +36,7 @@ func BondOption(link *model.Link, name string, f Field) bool {
 	b := link.Bond
 	switch name {
 	case "mode":
-		assign(&b.Mode, f, kernelEnum[model.BondMode](f))
+		Assign(&b.Mode, f, kernelEnum[model.BondMode](f))
 	case "slaves":
 		if f.Node.String() != "none" {
 			link.Ports = append(link.Ports, Items(f, Field.Text)...)
@@ -52,23 +52,23 @@ func BondOption(link *model.Link, name string, f Field) bool {
 func monitorOption(b *model.Bond, name string, f Field) bool {
 	switch name {
 	case "miimon":
-		assign(&b.MIIMon, f, f.Duration(time.Millisecond))
+		Assign(&b.MIIMon, f, f.Duration(time.Millisecond))
 	case "updelay":
-		assign(&b.UpDelay, f, f.Duration(time.Millisecond))
+		Assign(&b.UpDelay, f, f.Duration(time.Millisecond))
 	case "downdelay":
-		assign(&b.DownDelay, f, f.Duration(time.Millisecond))
+		Assign(&b.DownDelay, f, f.Duration(time.Millisecond))
 	case "peer_notif_delay":
-		assign(&b.PeerNotifDelay, f, f.Duration(time.Millisecond))
+		Assign(&b.PeerNotifDelay, f, f.Duration(time.Millisecond))
 	case "use_carrier":
-		assign(&b.UseCarrier, f, f.Bool())
+		Assign(&b.UseCarrier, f, f.Bool())
 	case "arp_interval":
-		assign(&b.ARPInterval, f, f.Duration(time.Millisecond))
+		Assign(&b.ARPInterval, f, f.Duration(time.Millisecond))
 	case "arp_ip_target", "arp_ip_targets":
 		b.ARPIPTargets = append(b.ARPIPTargets, Items(f, arpTarget)...)
 	case "arp_validate":
-		assign(&b.ARPValidate, f, arpValidate(f))
+		Assign(&b.ARPValidate, f, arpValidate(f))
 	case "arp_all_targets":
-		assign(&b.ARPAllTargets, f, kernelEnum[model.ARPAllTargets](f))
+		Assign(&b.ARPAllTargets, f, kernelEnum[model.ARPAllTargets](f))
 	default:
 		return false
 	}
@@ -78,19 +78,19 @@ func monitorOption(b *model.Bond, name string, f Field) bool {
 func failoverOption(b *model.Bond, name string, f Field) bool {
 	switch name {
 	case "primary":
-		assign(&b.Primary, f, f.Text())
+		Assign(&b.Primary, f, f.Text())
 	case "active_slave":
-		assign(&b.ActivePort, f, f.Text())
+		Assign(&b.ActivePort, f, f.Text())
 	case "primary_reselect":
-		assign(&b.PrimaryReselect, f, kernelEnum[model.PrimaryReselect](f))
+		Assign(&b.PrimaryReselect, f, kernelEnum[model.PrimaryReselect](f))
 	case "fail_over_mac":
-		assign(&b.FailOverMAC, f, kernelEnum[model.FailOverMAC](f))
+		Assign(&b.FailOverMAC, f, kernelEnum[model.FailOverMAC](f))
 	case "all_slaves_active":
-		assign(&b.AllPortsActive, f, f.Bool())
+		Assign(&b.AllPortsActive, f, f.Bool())
 	case "num_grat_arp", "num_unsol_na":
-		assign(&b.GratuitousARP, f, f.Uint8())
+		Assign(&b.GratuitousARP, f, f.Uint8())
 	case "resend_igmp":
-		assign(&b.ResendIGMP, f, f.Uint8())
+		Assign(&b.ResendIGMP, f, f.Uint8())
 	default:
 		return false
 	}
@@ -100,25 +100,25 @@ func failoverOption(b *model.Bond, name string, f Field) bool {
 func balanceOption(b *model.Bond, name string, f Field) bool {
 	switch name {
 	case "xmit_hash_policy":
-		assign(&b.XmitHashPolicy, f, kernelEnum[model.HashPolicy](f))
+		Assign(&b.XmitHashPolicy, f, kernelEnum[model.HashPolicy](f))
 	case "lacp_rate":
-		assign(&b.LACPRate, f, kernelEnum[model.LACPRate](f))
+		Assign(&b.LACPRate, f, kernelEnum[model.LACPRate](f))
 	case "ad_select":
-		assign(&b.ADSelect, f, kernelEnum[model.ADSelect](f))
+		Assign(&b.ADSelect, f, kernelEnum[model.ADSelect](f))
 	case "ad_actor_sys_prio":
-		assign(&b.ADActorSysPrio, f, f.Uint16())
+		Assign(&b.ADActorSysPrio, f, f.Uint16())
 	case "ad_actor_system":
-		assign(&b.ADActorSystem, f, f.MAC())
+		Assign(&b.ADActorSystem, f, f.MAC())
 	case "ad_user_port_key":
-		assign(&b.ADUserPortKey, f, f.Uint16())
+		Assign(&b.ADUserPortKey, f, f.Uint16())
 	case "min_links":
-		assign(&b.MinLinks, f, f.Uint32())
+		Assign(&b.MinLinks, f, f.Uint32())
 	case "packets_per_slave":
-		assign(&b.PacketsPerPort, f, f.Uint16())
+		Assign(&b.PacketsPerPort, f, f.Uint16())
 	case "lp_interval", "learn_packet_interval":
-		assign(&b.LPInterval, f, f.Duration(time.Second))
+		Assign(&b.LPInterval, f, f.Duration(time.Second))
 	case "tlb_dynamic_lb":
-		assign(&b.TLBDynamicLB, f, f.Bool())
+		Assign(&b.TLBDynamicLB, f, f.Bool())
 	case "queue_id":
 		b.QueueIDs = append(b.QueueIDs, queueIDs(f)...)
 	default:
@@ -127,8 +127,8 @@ func balanceOption(b *model.Bond, name string, f Field) bool {
 	return true
 }
 
-// assign sets an option that has several spellings, so may be given twice.
-func assign[T comparable](option *model.Opt[T], f Field, value model.Opt[T]) {
+// Assign sets an option that an input may give twice, and warns if it changes.
+func Assign[T comparable](option *model.Opt[T], f Field, value model.Opt[T]) {
 	if !value.Set {
 		return
 	}

@@ -13,23 +13,23 @@ func BridgeOption(link *model.Link, f Field) {
 	b := link.Bridge
 	switch name := strings.TrimPrefix(strings.ReplaceAll(f.Key, "-", "_"), "bridge_"); name {
 	case "stp":
-		assign(&b.STP, f, f.Bool())
+		Assign(&b.STP, f, f.Bool())
 	case "bridgeprio":
-		assign(&b.Priority, f, f.Uint16())
+		Assign(&b.Priority, f, f.Uint16())
 	case "ageing":
-		assign(&b.AgeingTime, f, f.Duration(time.Second))
+		Assign(&b.AgeingTime, f, f.Duration(time.Second))
 	case "fd":
-		assign(&b.ForwardDelay, f, f.Duration(time.Second))
+		Assign(&b.ForwardDelay, f, f.Duration(time.Second))
 	case "hello":
-		assign(&b.HelloTime, f, f.Duration(time.Second))
+		Assign(&b.HelloTime, f, f.Duration(time.Second))
 	case "maxage":
-		assign(&b.MaxAge, f, f.Duration(time.Second))
+		Assign(&b.MaxAge, f, f.Duration(time.Second))
 	case "gcint":
-		assign(&b.GCInterval, f, f.Duration(time.Second))
+		Assign(&b.GCInterval, f, f.Duration(time.Second))
 	case "maxwait":
-		assign(&b.MaxWait, f, f.Duration(time.Second))
+		Assign(&b.MaxWait, f, f.Duration(time.Second))
 	case "hw":
-		assign(&link.MAC, f, f.MAC())
+		Assign(&link.MAC, f, f.MAC())
 	case "ports":
 		if f.Node.String() != "none" {
 			link.Ports = append(link.Ports, Items(f, Field.Text)...)

@@ -33,9 +33,6 @@ func (r *Reader) Scalar(key string, keyPos diag.Pos, text string, pos diag.Pos) 
 	return Field{r: r, Key: key, KeyPos: keyPos, Node: &yamlnode.Node{Kind: yamlnode.Scalar, Text: text, Pos: pos}}
 }
 
-// Missing returns a field that has no value.
-func (r *Reader) Missing(key string, pos diag.Pos) Field { return Field{r: r, Key: key, KeyPos: pos} }
-
 // Given reports whether f has a value. Null and "" are how producers say unset.
 func (f Field) Given() bool {
 	return !f.Node.IsNull() && (f.Node.Kind != yamlnode.Scalar || f.Node.Text != "")

@@ -127,6 +127,11 @@ func (f Field) assume(addr netip.Addr) int {
 // Address returns an interface's address, with its host bits.
 func (f Field) Address(masks ...Field) model.Opt[netip.Prefix] { return f.prefix(masks, f.assume) }
 
+// AddressOrHost is Address for the formats in which a bare address is one host.
+func (f Field) AddressOrHost(masks ...Field) model.Opt[netip.Prefix] {
+	return f.prefix(masks, netip.Addr.BitLen)
+}
+
 // Network returns a route's destination in the formats for which cloud-init
 // assumes a missing length. A bare 0.0.0.0 or :: is the default route.
 func (f Field) Network(masks ...Field) model.Opt[netip.Prefix] {

@@ -8,7 +8,8 @@ import (
 	"netrender/model"
 )
 
-// AddLink adds a link to the config, with the options that its kind needs.
+// AddLink adds a link to the config. An empty ID must be replaced later, by
+// Name or NameNICs.
 func (r *Reader) AddLink(id string, kind model.Kind, pos diag.Pos) *model.Link {
 	link := &model.Link{ID: id, Pos: pos}
 	SetKind(link, kind)
@@ -17,10 +18,14 @@ func (r *Reader) AddLink(id string, kind model.Kind, pos diag.Pos) *model.Link {
 		return link
 	}
 	r.Config.Links = append(r.Config.Links, link)
-	if r.byID[id] == nil {
+	r.setID(link, id)
+	return link
+}
+
+func (r *Reader) setID(link *model.Link, id string) {
+	if link.ID = id; id != "" && r.byID[id] == nil {
 		r.byID[id] = link
 	}
-	return link
 }
 
 // SetKind gives a link its kind, and the options that go with that kind.
@@ -212,12 +217,4 @@ type plainRoute struct {
 func routeKey(r model.Route) (plainRoute, bool) {
 	plain := !r.MTU.Set && !r.OnLink.Set && !r.Table.Set && !r.Scope.Set && !r.Source.Set && !r.Type.Set && len(r.Netplan) == 0
 	return plainRoute{r.To, r.Via.Value, r.Metric.Value, r.Metric.Set}, plain
-}
-
-// Reindex must be called after the IDs of added links have been changed.
-func (r *Reader) Reindex() {
-	clear(r.byID)
-	for _, link := range slices.Backward(r.Config.Links) {
-		r.byID[link.ID] = link
-	}
 }

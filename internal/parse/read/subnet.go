@@ -50,10 +50,10 @@ func AddSubnet(link *model.Link, m *Map, s Subnet) (is6 bool) {
 		is6, metricUsed = address.Value.Addr().Is6(), false
 	case DHCP4:
 		link.DHCP4 = model.At(true, s.Type.Pos)
-		assign(&link.DHCP4Overrides.RouteMetric, metricField, metric)
+		Assign(&link.DHCP4Overrides.RouteMetric, metricField, metric)
 	case DHCP6, Stateful, Stateless, SLAAC:
 		AddAuto6(link, t.auto6(), s.Type.Pos)
-		assign(&link.DHCP6Overrides.RouteMetric, metricField, metric)
+		Assign(&link.DHCP6Overrides.RouteMetric, metricField, metric)
 		is6 = true
 	default:
 		metricUsed = false

@@ -14,6 +14,8 @@ type parser struct {
 	*read.Reader
 	// bound holds name servers for links that may be defined further down.
 	bound []boundDNS
+	// nameless holds the NICs that have only a MAC.
+	nameless []*model.Link
 }
 
 type boundDNS struct {
@@ -21,8 +23,9 @@ type boundDNS struct {
 	dns  model.DNS
 }
 
-// Read reads the mapping that holds "version" and "config".
-func Read(r *read.Reader, root read.Field) {
+// Read reads the mapping that holds "version" and "config". A NIC with no name
+// takes that of the one in nics that has its MAC.
+func Read(r *read.Reader, root read.Field, nics []model.NIC) {
 	p := parser{Reader: r}
 	m := root.Map("a version 1 config")
 	m.Accept("version")
@@ -37,6 +40,7 @@ func Read(r *read.Reader, root read.Field) {
 		p.entry(entry.Map("this entry"))
 	}
 	m.Done()
+	r.NameNICs(p.nameless, nics)
 	r.ResolveReferences()
 	p.bindDNS()
 }
@@ -69,15 +73,28 @@ func (p *parser) untyped(m *read.Map) {
 	m.Abandon()
 }
 
-func (p *parser) link(m *read.Map, typeName string, kind model.Kind) {
+// identify adds the link that m defines. If it cannot be told which that is,
+// the result is not in the config, and serves to find its other problems.
+func (p *parser) identify(m *read.Map, typeName string, kind model.Kind) *model.Link {
 	m.What = "this " + typeName + " link"
-	link := new(model.Link)
-	if name := m.Get("name").Required().Text(); name.Set {
-		m.What = fmt.Sprintf("%s link %.80q", typeName, name.Value)
-		link = p.AddNamed(name.Value, kind, name.Pos)
-	} else {
-		read.SetKind(link, kind)
+	name := m.Get("name")
+	if !name.Given() && kind.Physical() && m.Get("mac_address").Given() {
+		p.Report(diag.Warnf(m.Pos, "%s has no name; it is found by its MAC", m.What).Advise("add a name, without which cloud-init skips the link"))
+		link := p.AddLink("", kind, m.Pos)
+		p.nameless = append(p.nameless, link)
+		return link
 	}
+	if text := name.Required().Text(); text.Set {
+		m.What = fmt.Sprintf("%s link %.80q", typeName, text.Value)
+		return p.AddNamed(text.Value, kind, text.Pos)
+	}
+	link := new(model.Link)
+	read.SetKind(link, kind)
+	return link
+}
+
+func (p *parser) link(m *read.Map, typeName string, kind model.Kind) {
+	link := p.identify(m, typeName, kind)
 	link.MTU = m.Get("mtu").NonZero()
 	// MAAS writes accept_ra.
 	link.AcceptRA = m.Get("accept-ra", "accept_ra").Bool()
