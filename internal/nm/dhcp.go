@@ -15,7 +15,7 @@ type DHCP struct {
 }
 
 func (b *Builder) dhcp(l *plan.Link, ip *IP) {
-	p, f := b.Plan, ip.Family
+	p, f := b.p, ip.Family
 	if !l.Dynamic(f) {
 		p.LoseIdleDHCP(l, f, ip.Method.Addressed())
 		return
@@ -46,7 +46,7 @@ func (b *Builder) hostname(c *Profile) {
 	}
 	for _, f := range plan.Families() {
 		if use := c.Overrides(f).UseHostname; c.IgnoreHostname && c.Dynamic(f) && use.Is(true) {
-			plan.LoseOpt(b.Plan, c.Link, f.OverridesSetting()+".use-hostname", use, "NetworkManager has one such setting for both families, and the other turns it off")
+			plan.LoseOpt(b.p, c.Link, f.OverridesSetting()+".use-hostname", use, "NetworkManager has one such setting for both families, and the other turns it off")
 		}
 	}
 }

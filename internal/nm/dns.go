@@ -8,16 +8,32 @@ import (
 	"netrender/model"
 )
 
+// strayDNS returns the DNS that is set on a port, or on a link with no address
+// of its family. NetworkManager refuses it there, but merges all links' DNS, so
+// any other link serves as well.
+func strayDNS(p *plan.Plan) model.DNS {
+	var stray model.DNS
+	for _, l := range p.Links {
+		holds := l.Master == nil && l.Kind != model.KindLoopback
+		if !holds || !l.HasAddress() {
+			stray.Search = append(stray.Search, l.DNS.Search...)
+		}
+		for _, f := range plan.Families() {
+			if !holds || (!l.Dynamic(f) && len(l.AddressesOf(f)) == 0 && (f == plan.IPv4 || !followsRoutersUnasked(l))) {
+				stray.Servers = append(stray.Servers, serversOf(l.DNS, f)...)
+			}
+		}
+	}
+	return plan.MergeDNS(stray)
+}
+
 // dns puts each server in the section of its family, and the search list in both.
 func (b *Builder) dns(c *Profile) {
-	if b.ResolvConf {
-		return
-	}
 	for _, ip := range []*IP{&c.IPv4, &c.IPv6} {
 		if !ip.Method.Addressed() {
 			continue
 		}
-		ip.DNS = model.DNS{Servers: serversOf(c.EffectiveDNS, ip.Family), Search: c.EffectiveDNS.Search}
+		ip.DNS = model.DNS{Servers: serversOf(c.DNS, ip.Family), Search: c.DNS.Search}
 		for _, text := range slices.Concat(plan.Strings(ip.DNS.Servers), plan.Strings(ip.DNS.Search)) {
 			b.carried[text] = true
 		}
@@ -34,23 +50,21 @@ func (b *Builder) LoseUncarriedDNS() {
 	if b.ResolvConf {
 		return
 	}
-	b.loseUncarried(nil, b.Plan.Config.DNS)
-	for _, l := range b.Plan.Links {
-		if l.Master == nil {
-			b.loseUncarried(l, l.DNS)
-		}
+	b.loseUncarried(nil, b.p.Config.DNS)
+	for _, l := range b.p.Links {
+		b.loseUncarried(l, l.DNS)
 	}
 }
 
 func (b *Builder) loseUncarried(l *plan.Link, dns model.DNS) {
 	for _, server := range dns.Servers {
 		if !b.carried[server.Value.String()] {
-			b.Plan.Lose(l, "nameservers.addresses", server.Value, server.Pos, "NetworkManager keeps a DNS server only on a link with an address of the same family")
+			b.p.Lose(l, "nameservers.addresses", server.Value, server.Pos, "NetworkManager keeps a DNS server only on a link with an address of the same family")
 		}
 	}
 	for _, domain := range dns.Search {
 		if !b.carried[domain.Value] {
-			b.Plan.Lose(l, "nameservers.search", domain.Value, domain.Pos, "NetworkManager keeps a search domain only on a link with an address")
+			b.p.Lose(l, "nameservers.search", domain.Value, domain.Pos, "NetworkManager keeps a search domain only on a link with an address")
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (b *Builder) ip(c *Profile, f plan.Family) IP {
 		ip.MayFail = ip.Method != Manual && (c.IPv4.Method.Addressed() || len(ip.Addresses) > 0)
 	}
 	for _, a := range ip.Addresses {
-		plan.LoseOpt(b.Plan, l, "addresses.broadcast", plan.OddBroadcast(a), "NetworkManager always uses the last address of the prefix")
+		plan.LoseOpt(b.p, l, "addresses.broadcast", plan.OddBroadcast(a), "NetworkManager always uses the last address of the prefix")
 	}
 	b.routes(l, &ip)
 	b.dhcp(l, &ip)
@@ -95,14 +95,20 @@ func Method6(p *plan.Plan, l *plan.Link) Method {
 	return Unstated
 }
 
+// followsRoutersUnasked reports whether l may have the method Auto for IPv6
+// though its input does not ask for it. That is the default in a keyfile, and
+// is safe where IPv4 keeps the profile up.
+func followsRoutersUnasked(l *plan.Link) bool {
+	return method4(l).Addressed() && !l.AcceptRA.Is(false) && l.Kind != model.KindLoopback
+}
+
 // method6 also turns IPv6 on for an IPv4 link that has settings which need it.
-// That is what NetworkManager does with a keyfile that says nothing of IPv6.
 func (b *Builder) method6(c *Profile) Method {
-	method := Method6(b.Plan, c.Link)
-	if method.Addressed() || c.AcceptRA.Is(false) || !c.IPv4.Method.Addressed() || c.Kind == model.KindLoopback {
+	method := Method6(b.p, c.Link)
+	if method.Addressed() || !followsRoutersUnasked(c.Link) {
 		return method
 	}
-	if (c.IPv6MTU.Set && !b.Ifcfg) || (!b.ResolvConf && len(serversOf(c.EffectiveDNS, plan.IPv6)) > 0) {
+	if (c.IPv6MTU.Set && !b.Ifcfg) || len(serversOf(c.DNS, plan.IPv6)) > 0 {
 		return Auto
 	}
 	return method

@@ -7,14 +7,13 @@ package nm
 import (
 	"crypto/sha1"
 	"fmt"
-	"time"
 
 	"netrender/internal/plan"
 	"netrender/model"
 )
 
-// A Profile is a link with the settings that NetworkManager can take. MAC and
-// MTU hide the link's fields of the same names.
+// A Profile is a link with the settings that NetworkManager can take. MAC, MTU
+// and DNS hide the link's fields of the same names.
 type Profile struct {
 	*plan.Link
 
@@ -25,44 +24,53 @@ type Profile struct {
 	// Autoconnect is false for a link that waits for an administrator. If it
 	// has ports they wait too, and must be brought up with it.
 	Autoconnect bool
-	// DeviceWait is how long start-up waits for the device to appear.
-	DeviceWait model.Opt[time.Duration]
 
 	// IPv4 and IPv6 are zero on a port, which can have neither.
 	IPv4, IPv6 IP
+	// DNS is all that the profile should hold, of both families.
+	DNS model.DNS
 	// IgnoreHostname says not to take the machine's name from a lease.
 	IgnoreHostname bool
 }
 
-// A Builder makes the profiles of one plan.
-type Builder struct {
+// Options say what becomes of the profiles.
+type Options struct {
 	// ResolvConf says that the caller writes all DNS to resolv.conf, and tells
 	// NetworkManager to leave that alone. The profiles then hold none.
 	ResolvConf bool
 	// Ifcfg says that the profiles become ifcfg files.
 	Ifcfg bool
-	Plan  *plan.Plan
+}
+
+// A Builder makes the profiles of one plan.
+type Builder struct {
+	Options
+	p *plan.Plan
 
 	// unranked counts the rules of each family that had no priority.
 	unranked map[plan.Family]uint32
+	// stray is the DNS of links that cannot hold it, which the others take.
+	stray model.DNS
 	// carried holds the DNS servers and search domains that some profile has.
 	carried map[string]bool
 }
 
+// NewBuilder returns a Builder that reports lost settings to p.
+func NewBuilder(p *plan.Plan, opts Options) *Builder {
+	return &Builder{Options: opts, p: p, unranked: map[plan.Family]uint32{}, stray: strayDNS(p), carried: map[string]bool{}}
+}
+
 // Profile returns l's profile, and reports what it lacks.
 func (b *Builder) Profile(l *plan.Link) *Profile {
-	if b.carried == nil {
-		b.unranked, b.carried = map[plan.Family]uint32{}, map[string]bool{}
-	}
 	c := &Profile{Link: l, Autoconnect: l.StartsAtBoot()}
 	b.hardware(c)
 	b.startUp(c)
 	if l.Master != nil {
-		if b.ResolvConf {
-			l = l.WithoutDNS()
-		}
-		b.Plan.LoseIP(l, "NetworkManager gives a port no IP settings; move it to "+l.Master.ID)
+		b.p.LoseIP(l.WithoutDNS(), "NetworkManager gives a port no IP settings; move it to "+l.Master.ID)
 		return c
+	}
+	if !b.ResolvConf {
+		c.DNS = plan.MergeDNS(l.EffectiveDNS, b.stray)
 	}
 	c.IPv4 = b.ip(c, plan.IPv4)
 	c.IPv6 = b.ip(c, plan.IPv6)
@@ -72,7 +80,7 @@ func (b *Builder) Profile(l *plan.Link) *Profile {
 }
 
 func (b *Builder) hardware(c *Profile) {
-	p, l := b.Plan, c.Link
+	p, l := b.p, c.Link
 	c.MAC = p.SettableMAC(l)
 	if c.MatchMAC = l.Match.MAC; c.MatchMAC.Value.IsInfiniBand() != (l.Kind == model.KindInfiniBand) {
 		plan.LoseOpt(p, l, "match.macaddress", c.MatchMAC, "the address has the wrong length for "+string(l.Kind))
@@ -90,7 +98,7 @@ func (b *Builder) hardware(c *Profile) {
 }
 
 func (b *Builder) startUp(c *Profile) {
-	p, l := b.Plan, c.Link
+	p, l := b.p, c.Link
 	if l.Start.Is(model.StartOff) {
 		plan.LoseOpt(p, l, "activation-mode", l.Start, "the profile starts only on request, but NetworkManager still sets the link up to watch its carrier")
 	}
@@ -100,9 +108,6 @@ func (b *Builder) startUp(c *Profile) {
 	// Static addresses stay as they are when NetworkManager stops.
 	if l.KeepConfiguration.Is(true) && (l.Dynamic(plan.IPv4) || l.Dynamic(plan.IPv6)) {
 		plan.LoseOpt(p, l, "critical", l.KeepConfiguration, "NetworkManager leaves the link up when it stops, but a leased address still expires")
-	}
-	if l.Master != nil && l.Master.Bridge != nil {
-		c.DeviceWait = plan.PortValue(l.Master.Bridge.WaitPorts, l)
 	}
 }
 

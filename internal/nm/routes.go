@@ -11,9 +11,9 @@ func (b *Builder) routes(l *plan.Link, ip *IP) {
 	for _, r := range l.RoutesOf(ip.Family) {
 		switch kind := r.Type.Or(model.RouteUnicast); {
 		case ip.Method == Disabled:
-			b.Plan.LoseRoute(l, r, "NetworkManager needs an IPv4 address or DHCP on a link that has IPv4 routes")
+			b.p.LoseRoute(l, r, "NetworkManager needs an IPv4 address or DHCP on a link that has IPv4 routes")
 		case kind != model.RouteUnicast && kind != model.RouteLocal && !plan.Rejects(r):
-			b.Plan.LoseRoute(l, r, "NetworkManager has no routes of type "+string(kind))
+			b.p.LoseRoute(l, r, "NetworkManager has no routes of type "+string(kind))
 		default:
 			r.Scope = b.scope(l, r)
 			ip.Routes = append(ip.Routes, r)
@@ -45,10 +45,10 @@ func (b *Builder) scope(l *plan.Link, r model.Route) model.Opt[model.Scope] {
 	case r.Scope.Or(usual) == usual:
 	case r.To.Addr().Is6():
 		if !r.Scope.Is(model.ScopeGlobal) {
-			plan.LoseOpt(b.Plan, l, "routes.scope", r.Scope, "IPv6 routes have no scope")
+			plan.LoseOpt(b.p, l, "routes.scope", r.Scope, "IPv6 routes have no scope")
 		}
 	case r.Type.Is(model.RouteLocal):
-		plan.LoseOpt(b.Plan, l, "routes.scope", r.Scope, "NetworkManager allows a local route only the scope host")
+		plan.LoseOpt(b.p, l, "routes.scope", r.Scope, "NetworkManager allows a local route only the scope host")
 	default:
 		return r.Scope
 	}

@@ -40,7 +40,8 @@ func (k *keyfile) fill() {
 	k.ipv4()
 	k.ipv6()
 	if k.IgnoreHostname {
-		k.file.Group("hostname").Set("from-dhcp", "false")
+		// The key has three states, and is read only as a number.
+		k.file.Group("hostname").Set("from-dhcp", "0")
 	}
 }
 
@@ -64,9 +65,6 @@ func (k *keyfile) connection() {
 	if k.Master != nil {
 		g.Set("slave-type", string(k.Master.Kind))
 		g.Set("master", k.uuid(k.Master))
-	}
-	if k.DeviceWait.Set {
-		g.Set("wait-device-timeout", strconv.FormatInt(min(k.DeviceWait.Value.Milliseconds(), math.MaxInt32), 10))
 	}
 }
 
@@ -148,6 +146,9 @@ func (k *keyfile) port() {
 	if bond := k.Master.Bond; bond != nil {
 		setNumber(k.file.Group("bond-port"), "queue-id", plan.PortValue(bond.QueueIDs, k.Link))
 		return
+	}
+	if wait := plan.PortValue(k.Master.Bridge.WaitPorts, k.Link); wait.Set {
+		k.file.Group("connection").Set("wait-device-timeout", strconv.FormatInt(min(wait.Value.Milliseconds(), math.MaxInt32), 10))
 	}
 	g := k.file.Group("bridge-port")
 	setNumber(g, "path-cost", plan.PortValue(k.Master.Bridge.PathCosts, k.Link))

@@ -36,9 +36,9 @@ const mode = 0o600
 
 func write(p *plan.Plan) {
 	names := profileNames(p)
-	builder := nm.Builder{Plan: p}
+	builder := nm.NewBuilder(p, nm.Options{})
 	for _, l := range p.Links {
-		if l.PlainLoopback() && l.DNS.IsZero() {
+		if l.PlainLoopback() {
 			continue
 		}
 		if l.Kind == model.KindLoopback {

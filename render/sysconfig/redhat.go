@@ -22,7 +22,7 @@ type redHat struct {
 
 func writeRedHat(p *plan.Plan) {
 	resolvConf := ownsResolvConf(p)
-	builder := nm.Builder{Plan: p, Ifcfg: true, ResolvConf: resolvConf}
+	builder := nm.NewBuilder(p, nm.Options{Ifcfg: true, ResolvConf: resolvConf})
 	usesIPv6 := false
 	for _, l := range p.Links {
 		if l.Kind == model.KindLoopback {

@@ -96,7 +96,7 @@ func (f *redHat) profileDNS(c *nm.Profile) {
 	if !c.IPv4.Method.Addressed() && !c.IPv6.Method.Addressed() {
 		return
 	}
-	dns := f.EffectiveDNS
+	dns := c.DNS
 	if f.resolvConf {
 		// The link's own are repeated here, for whoever gives resolv.conf back.
 		dns = f.DNS

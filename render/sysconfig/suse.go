@@ -69,7 +69,7 @@ func (f *suse) startMode() string {
 		return "off"
 	case !f.StartsAtBoot():
 		return "manual"
-	case f.KeepConfiguration.Is(true), f.Kind == model.KindLoopback:
+	case f.KeepConfiguration.Or(f.Kind == model.KindLoopback):
 		if f.Optional.Is(true) {
 			plan.LoseOpt(f.p, f.Link, "optional", f.Optional, "boot waits for a link that wicked must never take down")
 		}
