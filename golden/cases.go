@@ -71,7 +71,7 @@ func isOther(base string) bool {
 	return matchesAny([]string{
 		"README*", "LICENSE*", "COPYING*", "Makefile", "CODEOWNERS", "go.mod", "go.sum",
 		"*.md", "*.rst", "*.go", "*.py", "*.sh", "*.tf", "*.xml", "*~", "*.bak", "*.orig",
-		"meta[-_]data*", "user[-_]data*", "vendor[-_]data*",
+		"meta-data", "user-data", "vendor-data", "meta_data.json", "user_data", "vendor_data.json", "vendor_data2.json",
 	}, base)
 }
 

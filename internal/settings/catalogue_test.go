@@ -113,7 +113,6 @@ func linkSettings() []setting {
 		opt("match.name", func(l *link) *model.Opt[string] { return &l.Match.Name }, "en*", "em*").given(unnamed).onlyOn(nics...),
 		field("match.driver", func(l *link) *[]model.Item[string] { return &l.Match.Drivers },
 			model.Items("ixgbe"), model.Items("mlx5_*"), model.Items("ixgbe", "i40e")).given(unnamed).onlyOn(nics...),
-		field("InfiniBand", func(l *link) *model.Kind { return &l.Kind }, model.KindEthernet, model.KindInfiniBand).onlyOn(ethernet),
 		opt("infiniband-mode", func(l *link) *model.Opt[model.InfiniBandMode] { return &l.InfiniBandMode },
 			model.InfiniBandMode("").All()...).onlyOn(infiniBand),
 		opt("macaddress", func(l *link) *model.Opt[model.MAC] { return &l.MAC }, mac("02:00:00:00:08:01"), mac("02:00:00:00:08:02")),

@@ -18,6 +18,16 @@ func TestEveryFieldIsCovered(t *testing.T) {
 	listFields(reflect.TypeFor[model.Config](), "Config", uncovered)
 	// An ID is only a label, by which links refer to each other.
 	delete(uncovered, "Link.ID")
+	// A kind is not set on a link but is what the link is. Each has a place instead.
+	delete(uncovered, "Link.Kind")
+	for _, kind := range model.Kind("").All() {
+		if !slices.ContainsFunc(append(slices.Clone(everywhere), netplanDevice), func(p place) bool {
+			_, link := p.build()
+			return link.Kind == kind
+		}) {
+			t.Errorf("no setting is tried on a link of kind %s", kind)
+		}
+	}
 
 	for _, s := range catalogue() {
 		configs := s.configs(s.on[0])
