@@ -28,6 +28,10 @@ func readDocument(r *read.Reader, n *yamlnode.Node, opts Options) Format {
 		r.Config.Disabled = model.At(true, config.Pos)
 		return ""
 	}
+	if config := n.Get("config"); config.Is(yamlnode.Scalar) {
+		r.Field("config", config).Invalid("a list of entries", "write \"disabled\" to leave the network alone, or list the links")
+		return ""
+	}
 	format := detect(r, root, opts.Kind)
 	switch format {
 	case V1:
@@ -38,6 +42,9 @@ func readDocument(r *read.Reader, n *yamlnode.Node, opts Options) Format {
 		openstack.Read(r, root, opts.NICs)
 	case Azure:
 		azure.Read(r, root)
+	}
+	if cfg := r.Config; r.Errors() == 0 && len(cfg.Links) == 0 && cfg.DNS.IsZero() {
+		r.Report(diag.Warnf(n.Pos, "the config defines no links").Advise("to leave the network alone, write \"config: disabled\""))
 	}
 	return format
 }
@@ -114,7 +121,7 @@ func byKeys(n *yamlnode.Node) Format {
 		return V2
 	case has("config"):
 		return V1
-	case has("links") || has("networks") || n.Get("services").Is(yamlnode.List):
+	case has("links") || n.Get("networks").Is(yamlnode.List) || n.Get("services").Is(yamlnode.List):
 		return OpenStack
 	case has("interface"):
 		return Azure
@@ -145,9 +152,11 @@ func byVersion(r *read.Reader, n *yamlnode.Node, body Format) Format {
 
 // unrecognised explains a mapping that has no key of any format.
 func unrecognised(r *read.Reader, root read.Field) {
-	known := append(v2.Sections(), "network", "version", "config", "links", "networks")
-	for i, f := range root.Entries() {
-		if i < 100 && read.Nearest(f.Key, known) != "" {
+	known := append(v2.Sections(), "network", "version", "config", "links")
+	const looked = 100
+	entries := root.Entries()
+	for _, f := range entries[:min(len(entries), looked)] {
+		if near := read.Nearest(f.Key, known); near != "" && near != f.Key {
 			f.Unknown("the document", known)
 			return
 		}

@@ -5,6 +5,7 @@
 package parse
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -66,19 +67,28 @@ func Parse(name string, data []byte, opts Options) Result {
 		return refuse(diag.Errorf(diag.Pos{File: diag.NewFile(name, nil)}, "%v", err).Advise("check that this is the right file, and all of it"))
 	}
 	file := diag.NewFile(name, text)
+	var lineFormat Format
 	switch {
-	case opts.Kind == string(ENI), opts.Kind == "" && eni.Detect(text):
+	case eni.Detect(text):
+		lineFormat = ENI
+	case vmware.Detect(text):
+		lineFormat = VMware
+	}
+	start := diag.Pos{File: file, Line: 1, Column: 1}
+	switch kind := Format(cmp.Or(opts.Kind, string(lineFormat))); {
+	case lineFormat != "" && kind != lineFormat:
+		return refuse(wrongKind(start, string(lineFormat), opts.Kind))
+	case kind != ENI && kind != VMware:
+	case lineFormat == "" && isDocument(file, text):
+		// ParseNode says which kind it is instead.
+	case kind == ENI:
 		r := read.New()
 		eni.Read(r, file, text)
 		return finish(r, ENI)
-	case opts.Kind == string(VMware), opts.Kind == "" && vmware.Detect(text):
+	default:
 		r := read.New()
 		vmware.Read(r, file, text, opts.NICs)
 		return finish(r, VMware)
-	case eni.Detect(text):
-		return refuse(wrongKind(diag.Pos{File: file}, string(ENI), opts.Kind))
-	case vmware.Detect(text):
-		return refuse(wrongKind(diag.Pos{File: file}, string(VMware), opts.Kind))
 	}
 	root, problems := yamlnode.ParseText(file, text)
 	if root == nil {
@@ -95,6 +105,12 @@ func ParseNode(n *yamlnode.Node, opts Options) Result { //nolint:revive // It is
 	}
 	r := read.New()
 	return finish(r, readDocument(r, n, opts))
+}
+
+// isDocument reports whether text is a YAML or JSON mapping.
+func isDocument(file *diag.File, text []byte) bool {
+	root, _ := yamlnode.ParseText(file, text)
+	return root.Is(yamlnode.Mapping)
 }
 
 func finish(r *read.Reader, format Format) Result {

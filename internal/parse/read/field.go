@@ -201,7 +201,7 @@ func describeEntry(b *strings.Builder, key string, n *yamlnode.Node) {
 
 func describeValue(b *strings.Builder, n *yamlnode.Node) {
 	if n.Kind <= yamlnode.Scalar {
-		b.WriteString(printable(n.Text))
+		b.WriteString(printable(hideArguments(n.Text)))
 		return
 	}
 	brackets := "[]"
@@ -224,6 +224,21 @@ func describeValue(b *strings.Builder, n *yamlnode.Node) {
 		}
 	}
 	b.WriteByte(brackets[1])
+}
+
+// hideArguments cuts a command short after a word such as "password".
+func hideArguments(text string) string {
+	const shown = 200
+	end := 0
+	for word := range strings.SplitAfterSeq(text[:min(len(text), shown)], " ") {
+		if name, _, assigned := strings.Cut(word, "="); isSecret(name) && assigned {
+			return text[:end] + name + "=" + secret.Hidden
+		}
+		if end += len(word); isSecret(word) && end < len(text) {
+			return text[:end] + secret.Hidden
+		}
+	}
+	return text
 }
 
 // isSecret errs towards hiding, since it judges keys that no format defines.

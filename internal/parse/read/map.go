@@ -136,13 +136,16 @@ func (f Field) unknown(place string, known []string, strict bool) (near string) 
 	if f.r.Stopped() || (f.r.unlisted != "" && !strict) {
 		return ""
 	}
-	// What follows the colon in "key:value" may be a secret.
-	key, _, glued := strings.Cut(f.Key, ":")
+	// What follows the key in "key:value" or "key value" may be a secret.
+	key, glued := f.Key, false
+	if end := strings.IndexAny(key, ":= "); end > 0 && !f.Given() {
+		key, glued = key[:end], true
+	}
 	unknown := diag.Errorf(f.KeyPos, "unknown key %.80q in %s", key, place)
 	near = Nearest(key, known)
 	switch {
 	case glued && near == key:
-		f.r.Report(diag.Errorf(f.KeyPos, "%s has no space after its colon", key).Advise("write %s: value", key))
+		f.r.Report(diag.Errorf(f.KeyPos, "%s lacks its colon, or the space after it", key).Advise("write %s: value", key))
 	case near != "":
 		f.r.Report(unknown.Advise("%s", didYouMean(near)))
 	case strict:

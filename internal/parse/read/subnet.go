@@ -108,12 +108,12 @@ func AddRoute(routes []model.Route, m *Map) []model.Route {
 		Table:  m.Get("table").NonZero(),
 		OnLink: m.Get("on-link", "onlink").Bool(),
 	}
-	if to.IsDefault() {
-		route.To = to.DefaultFor(via)
-	} else {
-		route.To = to.Network(prefix, netmask).Value
-	}
 	m.Done()
+	if !to.IsDefault() {
+		route.To = to.Network(prefix, netmask).Value
+	} else if m.r.Errors() == errors {
+		route.To = to.DefaultFor(via)
+	}
 	if m.r.Errors() > errors || !route.To.IsValid() {
 		return routes
 	}

@@ -147,12 +147,12 @@ func (p parser) route(m *read.Map) (model.Route, bool) {
 		Type:    read.Enum[model.RouteType](m.Get("type")),
 		Netplan: carry(m, routeKeys),
 	}
-	if to.IsDefault() {
-		route.To = to.DefaultFor(via, from)
-	} else {
-		route.To = to.NetworkOrHost().Value
-	}
 	m.DoneStrict()
+	if !to.IsDefault() {
+		route.To = to.NetworkOrHost().Value
+	} else if p.Errors() == errors {
+		route.To = to.DefaultFor(via, from)
+	}
 	return route, p.Errors() == errors && route.To.IsValid()
 }
 
