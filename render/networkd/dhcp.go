@@ -24,8 +24,10 @@ func dynamic(file *syntax.Unit, l *plan.Link) {
 	raSection(file.Section("IPv6AcceptRA"), l)
 }
 
+// usesDHCP6 reports whether DHCP= has to include IPv6. An advertisement starts
+// the stateless client whatever that key says.
 func usesDHCP6(l *plan.Link) bool {
-	return l.Auto6.Set && l.Auto6.Value != model.Auto6Off && l.Auto6.Value != model.Auto6SLAAC
+	return l.Auto6.Is(model.Auto6DHCP) || l.Auto6.Is(model.Auto6Stateful) || (l.Auto6.Is(model.Auto6Stateless) && l.AcceptRA.Is(false))
 }
 
 func dhcpFamilies(l *plan.Link) string {

@@ -51,13 +51,16 @@ func linkSection(s syntax.UnitSection, p *plan.Plan, l *plan.Link) {
 	}
 }
 
+// dns gives the machine's DNS to every link, since any of them may get an
+// address from a router. systemd-resolved passes over those that have none.
 func dns(network syntax.UnitSection, p *plan.Plan, l *plan.Link) {
 	p.LoseLoopbackDNS(l)
-	if servers := l.EffectiveDNS.Servers; len(servers) > 0 {
-		network.Set("DNS", strings.Join(plan.Strings(servers), " "))
+	dns := plan.MergeDNS(l.DNS, p.Config.DNS)
+	if len(dns.Servers) > 0 {
+		network.Set("DNS", strings.Join(plan.Strings(dns.Servers), " "))
 	}
-	if search := l.EffectiveDNS.Search; len(search) > 0 {
-		network.Set("Domains", strings.Join(model.Values(search), " "))
+	if len(dns.Search) > 0 {
+		network.Set("Domains", strings.Join(model.Values(dns.Search), " "))
 	}
 }
 
