@@ -25,13 +25,36 @@ const (
 	Networkd = Backend(render.Networkd)
 	// ENI is Debian's ifupdown, with ISC dhclient and resolvconf.
 	ENI = Backend(render.ENI)
+	// Alpine is ifupdown-ng with dhcpcd and no resolvconf, as Alpine has them,
+	// though on Debian's kernel, udev and shell.
+	Alpine Backend = "eni-alpine"
 )
 
 // Backends returns the five back ends of the conformance suite.
 func Backends() []Backend { return []Backend{Sysconfig, NetworkManager, Netplan, Networkd, ENI} }
 
 // Renderer returns the renderer whose files b reads.
-func (b Backend) Renderer() render.Backend { return render.Backend(b) }
+func (b Backend) Renderer() render.Backend {
+	if b == Alpine {
+		return render.ENI
+	}
+	return render.Backend(b)
+}
+
+// Distro returns the profile of a distro that is set up as the guest is for b.
+func (b Backend) Distro() string {
+	return map[Backend]string{
+		Sysconfig: "rhel:9", NetworkManager: "rhel:10", Netplan: "debian:13", Networkd: "photon:5", ENI: "debian:11", Alpine: "alpine",
+	}[b]
+}
+
+// ParseBackend returns the back end that has this name.
+func ParseBackend(name string) (Backend, error) {
+	if b := Backend(name); b.Distro() != "" {
+		return b, nil
+	}
+	return "", fmt.Errorf("the lab has no back end %q: use sysconfig, network-manager, netplan, networkd, eni or eni-alpine", name)
+}
 
 //go:embed backend.sh
 var backendScript string
@@ -78,5 +101,18 @@ func (g *Guest) BackendLog(ctx context.Context) (string, error) {
 // ifupdown, that is when ifup has returned.
 func (g *Guest) AwaitBackend(ctx context.Context) error {
 	_, err := g.Output(ctx, `while [ -n "$(systemctl list-jobs --no-legend)" ]; do sleep 0.5; done`)
+	return err
+}
+
+// StartLink does what an administrator would to start a link that is set to
+// start by hand. A back end that refuses is no error.
+func (g *Guest) StartLink(ctx context.Context, name string) error {
+	_, err := g.Run(ctx, "link="+Quote(name)+"\n"+g.backend.script("start_link"))
+	return err
+}
+
+// RemoveResolvconf leaves ifupdown with a plain /etc/resolv.conf.
+func (g *Guest) RemoveResolvconf(ctx context.Context) error {
+	_, err := g.Output(ctx, g.backend.script("remove_resolvconf"))
 	return err
 }

@@ -4,7 +4,7 @@
 case $backend in
 sysconfig | network-manager) family=nm unit=NetworkManager.service ;;
 netplan | networkd) family=networkd unit=systemd-networkd.service ;;
-eni) family=ifupdown unit=networking.service ;;
+eni | eni-alpine) family=ifupdown unit=networking.service ;;
 *) echo "there is no back end named '$backend'" >&2 && exit 2 ;;
 esac
 
@@ -44,12 +44,34 @@ enable_networkd() {
 }
 
 enable_ifupdown() {
+	rm /etc/network/if-*.d/resolved /etc/dhcp/dhclient-*-hooks.d/resolved*
+	systemctl --quiet --no-reload enable $unit
+	if [ $backend = eni-alpine ]; then
+		enable_ifupdown_ng
+		return
+	fi
 	cp -a /opt/lab/resolvconf/etc /opt/lab/resolvconf/usr /
 	systemd-tmpfiles --create resolvconf.conf
 	ln -sf ../run/resolvconf/resolv.conf /etc/resolv.conf
-	rm /etc/network/if-*.d/resolved /etc/dhcp/dhclient-*-hooks.d/resolved*
-	systemctl --quiet --no-reload enable $unit resolvconf.service
+	systemctl --quiet --no-reload enable resolvconf.service
 	systemctl start resolvconf.service
+}
+
+enable_ifupdown_ng() {
+	rm -r /etc/network/if-*.d/* /usr/lib/udev/rules.d/80-ifupdown.rules /usr/lib/udev/rules.d/60-bridge-network-interface.rules
+	cp -a /opt/lab/ifupdown-ng/etc /opt/lab/ifupdown-ng/usr /
+	for name in ifup ifdown ifquery; do
+		ln -sf ifupdown-ng /usr/sbin/$name
+	done
+	rm /etc/os-release
+	printf 'ID=alpine\nVERSION_ID=3.22.0\n' >/etc/os-release
+	printf '[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=-/usr/sbin/ifup -a\nExecStop=/usr/sbin/ifdown -a\n' >/etc/systemd/system/$unit
+}
+
+backend_remove_resolvconf() {
+	[ $backend = eni ] || return 0
+	rm /usr/sbin/resolvconf /etc/resolv.conf
+	: >/etc/resolv.conf
 }
 
 backend_start() {
@@ -58,6 +80,14 @@ backend_start() {
 		[ -L "$1" ] || return 0
 	fi
 	systemctl start --no-block $unit
+}
+
+backend_start_link() {
+	case $family in
+	nm) nmcli --wait 0 device connect "$link" ;;
+	networkd) networkctl up "$link" ;;
+	ifupdown) ifup "$link" ;;
+	esac
 }
 
 backend_done() {

@@ -93,7 +93,7 @@ func (g *Guest) boot(ctx context.Context) error {
 // Reboot syncs the disk, cuts the power, and boots from that disk on the given
 // machine. It returns when systemd has finished starting units.
 func (g *Guest) Reboot(ctx context.Context, m Machine) error {
-	if err := errors.Join(m.check(), g.Put(ctx, nameRules(m.NICs))); err != nil {
+	if err := errors.Join(m.Check(), g.Put(ctx, nameRules(m.NICs))); err != nil {
 		return err
 	}
 	if _, err := g.Output(ctx, "sync"); err != nil {
@@ -111,7 +111,7 @@ func (g *Guest) Reboot(ctx context.Context, m Machine) error {
 func (g *Guest) Plug(ctx context.Context, nics ...NIC) error {
 	m := g.Machine()
 	m.NICs = append(m.NICs, nics...)
-	if err := m.check(); err != nil {
+	if err := m.Check(); err != nil {
 		return err
 	}
 	rules := nameRules(m.NICs)
@@ -151,7 +151,7 @@ func (g *Guest) SetCarrier(ctx context.Context, n int, on bool) error {
 func (g *Guest) AttachDisk(ctx context.Context, path string) error {
 	m := g.Machine()
 	m.Disks = append(m.Disks, path)
-	if err := m.check(); err != nil {
+	if err := m.Check(); err != nil {
 		return err
 	}
 	n := len(m.Disks) - 1

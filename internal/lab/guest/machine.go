@@ -48,7 +48,8 @@ type Machine struct {
 	KernelArgs string
 }
 
-func (m Machine) check() error {
+// Check returns an error if the guest cannot have this hardware.
+func (m Machine) Check() error {
 	if len(m.NICs) > MaxNICs {
 		return fmt.Errorf("the lab's guest has room for %d NICs, not %d", MaxNICs, len(m.NICs))
 	}
