@@ -61,6 +61,7 @@ func TestLimits(t *testing.T) {
 		"endless JSON":    {strings.Repeat("[", 100_000), "64 levels"},
 		"YAML values":     {"a: [" + strings.Repeat("x,", 2_000_000) + "]", "a million"},
 		"YAML keys":       {"a: {" + strings.Repeat("x,", 900_000) + "}", "a million"},
+		"YAML pairs":      {"a: [" + strings.Repeat("?x,", 900_000) + "]", "a million"},
 		"JSON values":     {`{"a": [` + strings.Repeat("1,", 1_000_000) + "1]}", "a million"},
 		"words":           {v1Head + "- {type: nameserver, search: " + strings.Repeat("a ", 2_000_000) + "}", "a million"},
 		"v2 links":        {v2Head + "ethernets:\n" + numbered("  e%d:\n", 16385), "16,384"},

@@ -102,12 +102,12 @@ bonds:
   b: {parameters: {mode: balance-slb}}
 bridges:
   br0: {interfaces: [wl0, p0]}`,
-			want: `a:ethernet Netplan=[macaddress:random link-local:[ipv6] emit-lldp:true renderer:NetworkManager]
-				wl0:netplan NetplanSection=wifis Netplan=[dhcp4:yes addresses:[192.0.2.10/24] access-points:{home:{password: pass word} open:{}}]
-				wg0:netplan NetplanSection=tunnels Netplan=[mode:wireguard key:abc peers:[{keys:{public:def} allowed-ips:[0.0.0.0/0]}]]
+			want: `a:ethernet Netplan=[emit-lldp:true link-local:[ipv6] macaddress:random renderer:NetworkManager]
+				wl0:netplan NetplanSection=wifis Netplan=[access-points:{home:{password: pass word} open:{}} addresses:[192.0.2.10/24] dhcp4:yes]
+				wg0:netplan NetplanSection=tunnels Netplan=[key:abc mode:wireguard peers:[{allowed-ips:[0.0.0.0/0] keys:{public:def}}]]
 				b:bond Netplan=[parameters:{mode:balance-slb}] br0:bridge Ports=[wl0 p0]
 				unnamed p0:netplan NetplanSection=openvswitch unnamed p1:netplan NetplanSection=openvswitch
-				global Netplan=[renderer:networkd openvswitch:{ports:[[p0 p1]]}]`,
+				global Netplan=[openvswitch:{ports:[[p0 p1]]} renderer:networkd]`,
 		},
 		"guesses are warned of": {
 			in: v2Head + `ethernets:

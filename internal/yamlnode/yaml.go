@@ -53,25 +53,41 @@ func (s source) checkBulk() *diag.Diagnostic {
 	}
 	var open []byte
 	nodes := 0
-	for i, c := range s.text[:len(s.text)-1] {
-		inBraces := len(open) > 0 && open[len(open)-1] == '{'
-		spaced := s.text[i+1] <= ' '
+	for i := 1; i+1 < len(s.text); i++ {
+		c, inside := s.text[i], byte(0)
+		if len(open) > 0 {
+			inside = open[len(open)-1]
+		}
 		switch {
 		case c == '[' || c == '{':
 			open = append(open, c)
-			nodes++
 		case (c == ']' || c == '}') && len(open) > 0:
 			open = open[:len(open)-1]
-		case c == ',' && inBraces, (c == ':' || c == '?') && spaced && !inBraces:
-			nodes += 2
-		case c == ',', c == '-' && spaced:
-			nodes++
 		}
-		if nodes > MaxNodes {
+		if nodes += nodesMadeBy(s.text[i-1], c, s.text[i+1], inside); nodes > MaxNodes {
 			return tooMany(s.offset(i))
 		}
 	}
 	return nil
+}
+
+// nodesMadeBy returns how many nodes the character c adds, going by its
+// neighbours and by the bracket that it is inside, if any.
+func nodesMadeBy(before, c, after, inside byte) int {
+	spaced := after <= ' '
+	switch {
+	case c == '{' && after != '}', c == ',' && inside == '{':
+		return 2
+	case c == '[' && after != ']', c == ',', c == '-' && spaced:
+		return 1
+	case inside == '{':
+		return 0
+	case (c == ':' || c == '?') && spaced:
+		return 2
+	case inside == '[' && (c == '?' || (c == ':' && strings.IndexByte(`"']}`, before) >= 0)):
+		return 2
+	}
+	return 0
 }
 
 // A converter turns the library's nodes, of which it checks nothing, into ours.

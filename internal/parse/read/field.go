@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -166,6 +167,14 @@ func (f Field) Entries() []Field {
 	for i, e := range f.Node.Entries {
 		fields[i] = Field{r: f.r, Key: e.Key, KeyPos: e.Pos, Node: e.Value}
 	}
+	return fields
+}
+
+// SortedEntries is Entries in the order of the keys, for results that must not
+// depend on the order in which the input has them.
+func (f Field) SortedEntries() []Field {
+	fields := f.Entries()
+	slices.SortFunc(fields, func(a, b Field) int { return strings.Compare(a.Key, b.Key) })
 	return fields
 }
 

@@ -114,7 +114,7 @@ func (p *parser) link(m *read.Map, typeName string, kind model.Kind) {
 		bondParams(link, params)
 	case model.KindBridge:
 		link.Ports = read.Items(m.Get("bridge_interfaces"), read.Field.Text)
-		for _, param := range params.Entries() {
+		for _, param := range params.SortedEntries() {
 			read.BridgeOption(link, param)
 		}
 	case model.KindVLAN:
@@ -140,7 +140,7 @@ func (p *parser) nic(link *model.Link, mac, params read.Field) {
 }
 
 func bondParams(link *model.Link, params read.Field) {
-	for _, param := range params.Entries() {
+	for _, param := range params.SortedEntries() {
 		if !read.OpenVSwitchMode(link, param) {
 			read.KernelBondOption(link, param)
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"netrender/diag"
 	"netrender/internal/parse/read"
@@ -46,6 +47,15 @@ func carry(m *read.Map, table func() keys) []model.Node {
 	}
 	m.Accept(slices.Sorted(maps.Keys(known))...)
 	return nodes
+}
+
+// sortKeys orders every mapping by key, so that the input's order leaves no
+// trace. The elements of a list have no keys, and stay as they are.
+func sortKeys(nodes []model.Node) {
+	slices.SortStableFunc(nodes, func(a, b model.Node) int { return strings.Compare(a.Key, b.Key) })
+	for _, n := range nodes {
+		sortKeys(n.Children)
+	}
 }
 
 func text(f read.Field) (model.Node, bool) {

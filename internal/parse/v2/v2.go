@@ -38,10 +38,17 @@ func Read(r *read.Reader, root read.Field) {
 		}
 	}
 	m.Accept(sections...)
-	r.Config.Netplan = append(carry(m, globalKeys), r.Config.Netplan...)
+	r.Config.Netplan = carry(m, globalKeys)
 	m.DoneStrict()
 	p.patchPorts(root.Node.Get("openvswitch", "ports"))
 	r.ResolveReferences()
+	sortKeys(r.Config.Netplan)
+	for _, link := range r.Config.Links {
+		sortKeys(link.Netplan)
+		for _, route := range link.Routes {
+			sortKeys(route.Netplan)
+		}
+	}
 }
 
 func (p parser) section(section read.Field) {
@@ -198,7 +205,7 @@ func perPort[T comparable](link *model.Link, f read.Field, value func(read.Field
 		}
 		return values
 	}
-	for _, port := range f.Entries() {
+	for _, port := range f.SortedEntries() {
 		values = read.AddPortValue(values, port.Key, value(port))
 	}
 	return values

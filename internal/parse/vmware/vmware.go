@@ -102,8 +102,11 @@ func numbered(m *read.Map, stem string) []read.Field {
 	var fields []read.Field
 	for _, f := range m.Rest() {
 		if strings.HasPrefix(f.Key, stem+"|") && number(f) > 0 && len(fields) < maxNumbered {
-			fields = append(fields, m.Get(f.Key))
+			fields = append(fields, f)
 		}
+	}
+	for _, f := range fields {
+		m.Accept(f.Key)
 	}
 	m.Accept(stem + "|1")
 	slices.SortStableFunc(fields, func(a, b read.Field) int { return cmp.Compare(number(a), number(b)) })
@@ -148,10 +151,13 @@ func (n *nic) readIPv4(m *read.Map) {
 }
 
 func (n *nic) readIPv6(m *read.Map) {
+	netmasks := map[string][]read.Field{}
+	for _, netmask := range numbered(m, "IPv6NETMASK") {
+		netmasks[strings.TrimPrefix(netmask.Key, "IPv6NETMASK")] = []read.Field{netmask}
+	}
 	for _, address := range numbered(m, "IPv6ADDR") {
-		_, number, _ := strings.Cut(address.Key, "|")
 		n.link.Auto6 = model.At(model.Auto6Off, address.Pos())
-		n.addAddress(address.Address(m.Get("IPv6NETMASK|" + number)))
+		n.addAddress(address.Address(netmasks[strings.TrimPrefix(address.Key, "IPv6ADDR")]...))
 	}
 	for _, gateway := range numbered(m, "IPv6GATEWAY") {
 		n.gateways = append(n.gateways, gateway.Words()...)
