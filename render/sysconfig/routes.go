@@ -23,6 +23,7 @@ func (f *ifcfg) distinctRoutes(routes []model.Route) []model.Route {
 			continue
 		}
 		taken[s] = true
+		r.Scope = f.p.UsableScope(f.Link, r)
 		kept = append(kept, r)
 	}
 	return kept

@@ -1,6 +1,7 @@
 package sysconfig
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -167,7 +168,12 @@ func (f *suse) rules() {
 	var lines syntax.Words
 	for _, family := range plan.Families() {
 		for _, r := range f.RulesOf(family) {
-			lines.Line(append([]string{pick(family, "ipv4", "ipv6")}, plan.RuleWords(r)...)...)
+			words := append([]string{pick(family, "ipv4", "ipv6")}, plan.RuleWords(r)...)
+			if at := slices.Index(words, "fwmark"); at >= 0 {
+				// Given no mask, wicked uses the mark itself as one.
+				words[at+1] += "/0xffffffff"
+			}
+			lines.Line(words...)
 		}
 	}
 	f.addFile("ifrule", &lines)
