@@ -31,11 +31,11 @@ type input struct {
 func (a *app) load(cmd *cobra.Command, arg string, nics []model.NIC) (*input, error) {
 	found, err := source.Read(cmd.Context(), arg, source.Options{Stdin: a.stdin, NICs: nics})
 	if err != nil {
-		return nil, sourceFailure(found, err)
+		return nil, sourceFailure(found.Diagnostics, err)
 	}
 	in := &input{Name: found.Winner.Detail, Found: found}
 	if in.Result, err = found.Parse(nics); err != nil {
-		return nil, sourceFailure(found, err)
+		return nil, sourceFailure(found.Diagnostics, err)
 	}
 	if found.Document != nil {
 		in.Data = found.Document.Data
@@ -45,7 +45,7 @@ func (a *app) load(cmd *cobra.Command, arg string, nics []model.NIC) (*input, er
 
 // sourceFailure gives a source's error its exit status, and the warnings that
 // came before it, which often name the cause.
-func sourceFailure(found *source.Result, err error) error {
+func sourceFailure(warnings diag.List, err error) error {
 	failure, ok := errors.AsType[*source.Error](err)
 	if !ok {
 		return err
@@ -54,7 +54,7 @@ func sourceFailure(found *source.Result, err error) error {
 	if failure.Unreachable {
 		code = exitCannot
 	}
-	return &exitError{code, slices.Concat(found.Diagnostics, diag.List{failure.Diagnostic}).Err()}
+	return &exitError{code, slices.Concat(warnings, diag.List{failure.Diagnostic}).Err()}
 }
 
 // readFile reads a file, or standard input for "-". It stops just past the

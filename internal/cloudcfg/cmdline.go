@@ -40,15 +40,8 @@ func lastValue(words []string, name string) string {
 	return ""
 }
 
-// words drops the quotes that a boot loader leaves around a parameter with a
-// semicolon in it.
-func (c Cmdline) words() []string {
-	words := strings.Fields(string(c))
-	for i, word := range words {
-		words[i] = strings.Trim(word, `"'`)
-	}
-	return words
-}
+// words splits as cloud-init does, with no regard for quotes.
+func (c Cmdline) words() []string { return strings.Fields(string(c)) }
 
 // Has reports whether a parameter, such as "net.ifnames=0", is given.
 func (c Cmdline) Has(parameter string) bool { return slices.Contains(c.words(), parameter) }

@@ -56,10 +56,11 @@ func (m *Machine) Fallback() *Document {
 	if len(nics) == 0 {
 		return nil
 	}
-	return nics[0].document()
+	return nics[0].Document()
 }
 
-func (c Candidate) document() *Document {
+// Document returns the config that runs DHCP, for both families, on c.
+func (c Candidate) Document() *Document {
 	match := fmt.Sprintf("macaddress: %q", c.MAC)
 	if c.failover {
 		match = fmt.Sprintf("name: %q", c.Name)

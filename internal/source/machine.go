@@ -7,6 +7,7 @@ import (
 	"netrender/diag"
 	"netrender/internal/cloudcfg"
 	"netrender/internal/rootfs"
+	"netrender/internal/yamlnode"
 	"netrender/model"
 )
 
@@ -56,7 +57,12 @@ func (m *Machine) cmdline() finding {
 	case value == "disabled":
 		return found(Cmdline, Disabled, "network-config=disabled on the "+cloudcfg.CmdlineName)
 	case value != "":
-		return found(Cmdline, Empty, "").offering(&Document{Name: name, Data: []byte(value)})
+		doc := &Document{Name: name, Data: []byte(value)}
+		// base64 is the parameter's own wrapping. The parser reports bad base64.
+		if text, err := yamlnode.Decode(doc.Data); err == nil {
+			doc.Data = text
+		}
+		return found(Cmdline, Empty, "").offering(doc)
 	case m.Config.Cmdline == "":
 		return found(Cmdline, Empty, "not known until the image boots")
 	}
@@ -90,10 +96,12 @@ func (m *Machine) systemConfig() finding {
 	return f.offering(doc)
 }
 
+const dmiDir = "/sys/class/dmi/id/"
+
 // DMI returns one of the firmware's strings by dmidecode's name for it, such as
 // "system-uuid", or "". Only root can read serial numbers and the UUID.
 func (m *Machine) DMI(key string) string {
-	value := readValue(m.Root, "/sys/class/dmi/id/"+dmiFile(key))
+	value := readValue(m.Root, dmiDir+dmiFile(key))
 	// Firmware leaves an unset string filled with 0xff.
 	return strings.Trim(value, "\xff")
 }

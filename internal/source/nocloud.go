@@ -2,6 +2,9 @@ package source
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
 	"strings"
 
 	"netrender/diag"
@@ -12,9 +15,13 @@ import (
 // noCloud gathers NoCloud's seeds. It reads them all: the first to set a key of
 // the metadata wins, but the last to have a network config does.
 func (m *Machine) noCloud(set *driveSet) finding {
+	const serial = "system-serial-number"
 	var all seed
-	named := all.addParameters(cloudcfg.Cmdline(m.DMI("system-serial-number")))
+	named := all.addParameters(cloudcfg.Cmdline(m.DMI(serial)))
 	named = all.addParameters(m.Config.Cmdline) || named
+	if _, err := m.Root.ReadFile(dmiDir + dmiFile(serial)); errors.Is(err, fs.ErrPermission) {
+		all.warnings.Add(diag.Notef(diag.Pos{}, "only root can read the DMI serial number, which may name a NoCloud seed"))
+	}
 
 	seeds := m.Config.StateDir() + "/seed/"
 	inFolder, err := m.firstSeed(NoCloud, []string{seeds + "nocloud", seeds + "nocloud-net"}, nil)
@@ -58,10 +65,11 @@ func (m *Machine) noCloud(set *driveSet) finding {
 func (s *seed) add(later seed) {
 	s.instanceID, s.mode, s.from = cmp.Or(s.instanceID, later.instanceID), cmp.Or(s.mode, later.mode), cmp.Or(s.from, later.from)
 	s.legacy = cmp.Or(s.legacy, later.legacy)
-	if later.network != nil && len(later.network.Data) == 0 && later.network.node == nil && s.network != nil {
-		later.network = nil // an empty file replaces nothing
+	s.place = cmp.Or(later.place, s.place)
+	// An empty file replaces nothing.
+	if doc := later.network; s.network == nil || (doc != nil && (len(doc.Data) > 0 || doc.node != nil)) {
+		s.network = doc
 	}
-	s.place, s.network = cmp.Or(later.place, s.place), cmp.Or(later.network, s.network)
 	s.warnings.Add(later.warnings...)
 }
 
@@ -138,6 +146,7 @@ func (s seed) pending(url string) finding {
 // followed reads the seed that s points to. That one's network config replaces
 // any other, even if it has none.
 func (s seed) followed(from store) finding {
+	s.warnings = slices.Clip(s.warnings) // other fetches share them
 	pointed, err := readNoCloud(from)
 	if err == nil && len(pointed.lacks) > 0 {
 		err = bad("seedfrom points to %s, which has no %s", pointed.place, strings.Join(pointed.lacks, " and no ")).

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"netrender/internal/diskimage"
@@ -55,18 +56,30 @@ func readPath(name string, opts Options) (*Result, error) {
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return decide(Result{name: name}, []finding{readFile(name)})
 	}
-	root, err := rootfs.Open(name)
+	if isRoot(name) {
+		return ReadRoot(name, opts.NICs)
+	}
+	return decide(Result{name: name}, []finding{readFolder(folder{os.DirFS(name), ".", filepath.Clean(name), "/"})})
+}
+
+// isRoot does not follow a last symlink, which may be absolute within the root.
+func isRoot(dir string) bool {
+	return slices.ContainsFunc([]string{"etc/os-release", "usr/lib/os-release", "etc/cloud", "var/lib/cloud", "proc/cmdline"}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// ReadRoot is Read for a folder that is known to be a root, such as "/".
+func ReadRoot(dir string, nics []model.NIC) (*Result, error) {
+	root, err := rootfs.Open(dir)
 	if err != nil {
-		return decide(Result{name: name}, []finding{failedFile(readError(name, err))})
+		return decide(Result{name: dir}, []finding{failedFile(readError(dir, err))})
 	}
 	defer root.Close() //nolint:errcheck // only read
-	top := folder{os.DirFS(name), ".", filepath.Clean(name), "/"}
-	if folderIn(root, "/").has("etc/os-release", "usr/lib/os-release", "etc/cloud", "var/lib/cloud", "proc/cmdline") {
-		m := NewMachine(root)
-		m.NICs = opts.NICs
-		return m.Find()
-	}
-	return decide(Result{name: name}, []finding{readFolder(top)})
+	m := NewMachine(root)
+	m.NICs = nics
+	return m.Find()
 }
 
 // readFolder reads a seed that the user named. Its symlinks are the user's own,

@@ -37,9 +37,9 @@ func (r *Remote) String() string {
 }
 
 // Fetch asks r.Remote, which must be set, and returns the search's outcome with
-// that answer in it. r is not changed, so Fetch can be tried again. Give ctx a
-// deadline: a service that answers 503 is waited for until then. A nil client
-// means NewClient. The new Result is never nil.
+// that answer in it. r is not changed, so Fetch can be called again, or several
+// times at once. Give ctx a deadline: a service that answers 503 is waited for
+// until then. A nil client means NewClient. The new Result is never nil.
 func (r *Result) Fetch(ctx context.Context, client *http.Client) (*Result, error) {
 	findings := slices.Clone(r.findings)
 	i := slices.IndexFunc(findings, func(f finding) bool { return f.remote != nil })
