@@ -131,7 +131,7 @@ SUBSYSTEM=="net", ACTION=="add", DRIVERS=="?*", ATTR{address}=="02:00:00:00:00:0
 SUBSYSTEM=="net", ACTION=="add", DRIVERS=="ixgbe|i40e", NAME="wan0"`)
 	expect(t, messages(result), `
 net.yaml:4:3: note: eni needs a name for the NIC that "assumed" matches, so it is renamed to assumed
-net.yaml:7:3: warning: pattern: link = {ethernet, 192.0.2.10/24} is lost on eni
+net.yaml:7:3: warning: pattern: link = {ethernet, name en*, 192.0.2.10/24} is lost on eni
 net.yaml:10:3: warning: v5: link = {vlan} is lost on eni`)
 }
 
