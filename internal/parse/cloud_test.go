@@ -35,7 +35,7 @@ func TestVMware(t *testing.T) {
 	run(t, parse.VMware, map[string]parseCase{
 		"static and DHCP, with DNS": {
 			in: head + nic1 + "GATEWAY = 192.0.2.1, 192.0.2.2\nIPv6ADDR|1 = 2001:db8::10\nIPv6NETMASK|1 = 56\nIPv6GATEWAY|1 = 2001:db8::1\n" +
-				nic2 + "BOOTPROTO = dhcp\nONBOOT = no\n[DNS]\nDNSFROMDHCP=no\nNAMESERVER|2 = 192.0.2.54\nNAMESERVER|1 = 192.0.2.53\n",
+				nic2 + "BOOTPROTO = \"dhcp\"\nONBOOT = no\n[DNS]\nDNSFROMDHCP=no\nNAMESERVER|2 = 192.0.2.54\nNAMESERVER|1 = 192.0.2.53\n",
 			opts: nics(t, "ens192", macA),
 			want: `ens192:ethernet Match={MAC=` + macA + `} Addresses=[{Prefix=192.0.2.10/24} {Prefix=2001:db8::10/56}] DHCP4=false Auto6=off
 				Routes=[{To=0.0.0.0/0 Via=192.0.2.1} {To=0.0.0.0/0 Via=192.0.2.2 Metric=10001} {To=::/0 Via=2001:db8::1}]

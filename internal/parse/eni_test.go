@@ -23,7 +23,7 @@ iface eth0 inet6 static
         address 2001:db8::10
         netmask 64
         gateway 2001:db8::1`,
-			want: `eth0:ethernet Addresses=[{Prefix=192.0.2.10/24} {Prefix=2001:db8::10/64}]
+			want: `lo:loopback eth0:ethernet Addresses=[{Prefix=192.0.2.10/24} {Prefix=2001:db8::10/64}]
 				Routes=[{To=0.0.0.0/0 Via=192.0.2.1} {To=::/0 Via=2001:db8::1}]
 				global DNS={Servers=[192.0.2.53 192.0.2.54] Search=[example.net]}`,
 		},

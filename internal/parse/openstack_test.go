@@ -24,7 +24,7 @@ func TestOpenStack(t *testing.T) {
 				 "services": [{"type": "dns", "address": "192.0.2.53"}]},
 				{"id": "n1", "link": "tapA", "type": "ipv6", "ip_address": "2001:db8::10", "netmask": "ffff:ffff:ffff:ffff::",
 				 "routes": [{"network": "::", "netmask": "::", "gateway": "2001:db8::1"}]}],
-				"services": [{"type": "dns", "address": "192.0.2.53"}]}`,
+				"services": [{"type": "DNS", "address": "192.0.2.53"}]}`,
 			want: `unnamed eth0:ethernet Match={MAC=` + macA + `} Addresses=[{Prefix=192.0.2.10/24} {Prefix=2001:db8::10/64}] AcceptRA=false
 				Routes=[{To=0.0.0.0/0 Via=192.0.2.1} {To=::/0 Via=2001:db8::1}] DNS={Servers=[192.0.2.53]} global DNS={Servers=[192.0.2.53]}`,
 		},

@@ -120,6 +120,11 @@ bonds:
 				"3:19 warning taking /24", "3:31 warning taking /64", "3:58 warning repeated", "4:17 warning needs a match", `6:24 warning port "c"`,
 			},
 		},
+		"an empty condition and a missing VRF member": {
+			in:       v2Head + "ethernets: {a: {match: {macaddress: '', name: en*}}}\nvrfs: {blue: {interfaces: [a, b]}}",
+			want:     `unnamed a:ethernet Match={Name=en*} blue:netplan NetplanSection=vrfs Netplan=[interfaces:[a b]]`,
+			problems: []string{"2:37 warning macaddress is empty", `3:31 warning "b", which is not defined`},
+		},
 		"unknown keys are errors at any depth": {
 			in: v2Head + `ethernets:
   a: {adresses: [192.0.2.10/24], colour: red, gateway: 192.0.2.1, dhcp4:true}

@@ -62,7 +62,7 @@ func (s source) explain(decoder *yaml.Decoder, err error) *diag.Diagnostic {
 	if f.says("exceeded max depth") {
 		return tooDeep(f.stop)
 	}
-	for _, cause := range []func() *diag.Diagnostic{f.openQuote, f.tab, f.template, f.openBracket, f.colon, f.indent, f.unquoted} {
+	for _, cause := range []func() *diag.Diagnostic{f.pasted, f.openQuote, f.tab, f.template, f.openBracket, f.colon, f.indent, f.unquoted} {
 		if problem := cause(); problem != nil {
 			return problem
 		}
@@ -173,6 +173,19 @@ func (f failure) tab() *diag.Diagnostic {
 	margin := line[:len(line)-len(strings.TrimLeft(line, " \t-"))]
 	if i := strings.IndexByte(margin, '\t'); i >= 0 {
 		return fail(f.at(f.stop.Line, i+1), "invalid YAML: this line is indented with a tab", "indent with spaces; YAML does not allow tabs")
+	}
+	return nil
+}
+
+// pasted looks for what comes along when a config is copied from a web page.
+func (f failure) pasted() *diag.Diagnostic {
+	if strings.HasPrefix(strings.TrimSpace(f.file.Line(f.stop.Line)), "```") {
+		return fail(f.firstOn(f.stop.Line), "this line is the fence of a Markdown code block", "remove the lines of backticks")
+	}
+	for _, n := range []int{f.above(f.stop.Line), f.stop.Line} {
+		if before, _, found := strings.Cut(f.file.Line(n), ":\u00a0"); found {
+			return fail(f.at(n, utf8.RuneCountInString(before)+2), "invalid YAML: the space after this colon is a no-break space (U+00A0)", "replace it with an ordinary space")
+		}
 	}
 	return nil
 }

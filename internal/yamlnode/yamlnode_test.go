@@ -139,6 +139,8 @@ func TestSyntaxErrors(t *testing.T) {
 		{head + "      mtu: {{ mtu }}\n", "4:13", "key must be plain text"},
 		{"a: 1\n{% if x %}\n", "2:2", "template"},
 		{head + "\u00a0\u00a0mtu: 1\n", "4:1", "U+00A0"},
+		{"```yaml\na: 1\n```\n", "1:1", "Markdown"},
+		{head + "      mtu:\u00a01\n      b: 1\n", "4:11", "no-break space"},
 		{"a: \x01\n", "1:4", "U+0001"},
 		{"a: caf\xe9\n", "1:4", "UTF-8"},
 		{"a: !vault x\n", "1:4", "tag"},

@@ -70,9 +70,9 @@ func parseCall(words []string) (call, bool) {
 	case program == "route":
 	case program != "ip" || len(words) == 0:
 		return c, false
-	case strings.HasPrefix("address", words[0]):
+	case abbreviates(words[0], "address"):
 		c.object, words = "address", words[1:]
-	case strings.HasPrefix("route", words[0]):
+	case abbreviates(words[0], "route"):
 		words = words[1:]
 	default:
 		return c, false
@@ -83,6 +83,9 @@ func parseCall(words []string) (call, bool) {
 	c.removes, c.target = strings.HasPrefix(words[0], "del"), words[1]
 	return c, (c.target == "default" || isAddress(c.target)) && c.readArgs(words[2:], program == "route")
 }
+
+// abbreviates reports whether word is the start of full, as ip(8) allows.
+func abbreviates(word, full string) bool { return strings.HasPrefix(full, word) }
 
 // isAddress tells an address, even a mistyped one, from a shell expression.
 func isAddress(word string) bool {

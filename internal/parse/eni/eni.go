@@ -48,7 +48,7 @@ func Read(r *read.Reader, source *diag.File, text []byte) {
 		p.link(name, byLink[name], f.starts)
 	}
 	p.joinBonds()
-	p.foldLoopback()
+	p.shareLoopbackDNS()
 	r.ResolveReferences()
 	p.checkStarts(f, byLink)
 }
@@ -206,16 +206,11 @@ func (p *parser) joinBonds() {
 	}
 }
 
-// foldLoopback makes the DNS under "lo" the machine's, which is what writing it
-// there is for, and drops the link if that leaves it as every machine has it.
-func (p *parser) foldLoopback() {
-	lo := p.Link("lo")
-	if lo == nil || lo.Kind != model.KindLoopback {
-		return
-	}
-	p.Config.DNS, lo.DNS, lo.Start = lo.DNS, model.DNS{}, model.Opt[model.Start]{}
-	if len(lo.Addresses) == 0 && len(lo.Routes) == 0 && !lo.MTU.Set {
-		p.Config.Links = slices.DeleteFunc(p.Config.Links, func(link *model.Link) bool { return link == lo })
+// shareLoopbackDNS makes the DNS under "lo" the machine's, which is what
+// writing it there is for.
+func (p *parser) shareLoopbackDNS() {
+	if lo := p.Link("lo"); lo != nil && lo.Kind == model.KindLoopback {
+		p.Config.DNS, lo.DNS, lo.Start = lo.DNS, model.DNS{}, model.Opt[model.Start]{}
 	}
 }
 
@@ -235,15 +230,18 @@ func (p *parser) checkStarts(f file, defined map[string][]*stanza) {
 			}
 		}
 	}
+	var idle *model.Link
 	started := false
 	for _, link := range p.Config.Links {
-		if !link.Start.Is(model.StartManual) && link.Kind != model.KindLoopback {
+		if link.Start.Is(model.StartManual) {
+			idle = cmp.Or(idle, link)
+		} else if link.Kind != model.KindLoopback {
 			started = true
 			startBelow(link)
 		}
 	}
-	if links := p.Config.Links; !started && len(links) > 0 && links[0].Kind != model.KindLoopback {
-		p.Report(diag.Warnf(links[0].Pos, "no interface is marked auto, so none starts at boot").Advise("add the line \"auto %s\"", links[0].ID))
+	if !started && idle != nil {
+		p.Report(diag.Warnf(idle.Pos, "no interface is marked auto, so none starts at boot").Advise("add the line \"auto %s\"", idle.ID))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.starts)) {
 		if base, _, _ := strings.Cut(name, ":"); defined[base] == nil && p.Link(base) == nil && name != "lo" && p.Errors() == 0 {

@@ -104,10 +104,14 @@ func setAcceptRA(link *model.Link) {
 func services(dns *model.DNS, list read.Field) {
 	for _, service := range list.List() {
 		m := service.Map("a service")
-		if kind := m.Get("type").Text().Or("dns"); kind != "dns" {
+		kind := m.Get("type")
+		if read.Nearest(kind.Text().Or("dns"), []string{"dns"}) == "" {
 			service.Lost("only services of type dns are network settings")
 			m.Abandon()
 			continue
+		}
+		if kind.Node.String() != "" {
+			read.OneOf(kind, "dns")
 		}
 		read.AddDNS(dns, m.Get("address"), m.Get("search"))
 		m.Done()

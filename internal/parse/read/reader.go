@@ -6,6 +6,9 @@
 package read
 
 import (
+	"strings"
+	"unicode"
+
 	"netrender/diag"
 	"netrender/internal/yamlnode"
 	"netrender/model"
@@ -49,11 +52,21 @@ func (r *Reader) Report(ds ...diag.Diagnostic) {
 			r.errors++
 		}
 		if len(r.diagnostics) < maxDiagnostics {
+			d.Message, d.Advice = strings.Map(defuse, d.Message), strings.Map(defuse, d.Advice)
 			r.diagnostics.Add(d)
 		} else if r.unlisted != diag.Error {
 			r.unlisted = d.Severity
 		}
 	}
+}
+
+// defuse keeps a name from the input from breaking a message's line or steering
+// a terminal.
+func defuse(c rune) rune {
+	if unicode.IsControl(c) {
+		return unicode.ReplacementChar
+	}
+	return c
 }
 
 // Errors returns the number of errors so far. A caller compares two counts to

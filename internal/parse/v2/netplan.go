@@ -183,6 +183,21 @@ func (p parser) netplanDevice(section string, f read.Field, m *read.Map) {
 	}
 }
 
+// checkReferences looks at the mentions of other devices that the model cannot
+// see: the members of a VRF, a veth's peer, and what a VXLAN or a VF is on.
+func (p parser) checkReferences(link *model.Link) {
+	for _, n := range link.Netplan {
+		if n.Key != "interfaces" && n.Key != "peer" && n.Key != "link" {
+			continue
+		}
+		for _, ref := range append([]model.Node{n}, n.Children...) {
+			if ref.Text != "" && p.Link(ref.Text) == nil {
+				p.Report(diag.Warnf(ref.Pos, "%.80q refers to %.80q, which is not defined", link.ID, ref.Text).Advise("define it, or netplan may refuse the file"))
+			}
+		}
+	}
+}
+
 // patchPorts defines the pairs of ports that the global "openvswitch" key
 // makes, so that bridges can have them as members.
 func (p parser) patchPorts(pairs *yamlnode.Node) {

@@ -44,6 +44,7 @@ func Read(r *read.Reader, root read.Field) {
 	r.ResolveReferences()
 	sortKeys(r.Config.Netplan)
 	for _, link := range r.Config.Links {
+		p.checkReferences(link)
 		sortKeys(link.Netplan)
 		for _, route := range link.Routes {
 			sortKeys(route.Netplan)
@@ -129,6 +130,11 @@ func (p parser) physical(link *model.Link, m *read.Map) {
 	link.Match.Name = match.Get("name").Text()
 	link.Match.Drivers = read.Items(match.Get("driver"), read.Field.Text)
 	match.DoneStrict()
+	for _, key := range []string{"macaddress", "name", "driver"} {
+		if condition := m.Get("match").Node.Get(key); condition != nil && condition.Kind <= yamlnode.Scalar && condition.Text == "" {
+			p.Report(diag.Warnf(condition.Pos, "the match's %s is empty, so it does not narrow the match", key).Advise("fill it in, or remove it"))
+		}
+	}
 
 	name := m.Get("set-name").Text()
 	switch {

@@ -53,9 +53,17 @@ func readINI(r *read.Reader, file *diag.File, text []byte) *yamlnode.Node {
 			r.Report(diag.Errorf(line.Pos, "this key is in no section").Advise("put a line such as [NETWORK] above it"))
 		default:
 			key := strings.TrimSpace(line.Text[:equals])
-			keys = append(keys, yamlnode.Entry{Key: key, Pos: line.Pos, Value: line.From(equals + 1).Node()})
+			keys = append(keys, yamlnode.Entry{Key: key, Pos: line.Pos, Value: unquote(line.From(equals + 1)).Node()})
 		}
 	}
 	endSection()
 	return yamlnode.NewMapping(diag.Pos{File: file, Line: 1, Column: 1}, sections)
+}
+
+// unquote drops the quotes that people used to ifcfg files put around a value.
+func unquote(value read.Span) read.Span {
+	if text, last := value.Text, len(value.Text)-1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
+		value.Text = text[1:last]
+	}
+	return value
 }
