@@ -55,20 +55,23 @@ func (b *Builder) scope(l *plan.Link, r model.Route) model.Opt[model.Scope] {
 	return model.Opt[model.Scope]{}
 }
 
-// metric returns the profile's route metric. A static link with one default
-// route takes that route's, so that the route to its subnet ranks with it.
+// metric returns the profile's route metric. A static link whose default routes
+// all have one takes the last, so that the route to its subnet ranks with them.
+// Elsewhere that would change the rank of a default route that has none.
 func metric(l *plan.Link, ip *IP) model.Opt[uint32] {
 	if given := l.Overrides(ip.Family).RouteMetric; given.Set && ip.Method.Addressed() {
 		return given
 	}
-	var defaults []model.Route
+	var last model.Opt[uint32]
 	for _, r := range ip.Routes {
 		if r.IsDefault() && plan.Table(r.Table) == plan.MainTable {
-			defaults = append(defaults, r)
+			if last = r.Metric; !last.Set {
+				break
+			}
 		}
 	}
-	if ip.Method == Manual && len(defaults) == 1 {
-		return defaults[0].Metric
+	if ip.Method == Manual {
+		return last
 	}
 	return model.Opt[uint32]{}
 }

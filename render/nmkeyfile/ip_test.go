@@ -61,6 +61,10 @@ func TestRoutes(t *testing.T) {
 		Input: eth0(dualStack + "routes: [{to: default, via: 192.0.2.1, metric: 900}, {to: default, via: 192.0.2.2}]"),
 		Has:   list{"gateway=192.0.2.2\nroute1=0.0.0.0/0,192.0.2.1,900\n"}, Lacks: list{"route-metric"},
 	}, {
+		Name:  "the link's metric changes neither where each has one",
+		Input: eth0(dualStack + "routes: [{to: default, via: 192.0.2.1, metric: 5}, {to: default, via: 192.0.2.2, metric: 9}]"),
+		Has:   list{"gateway=192.0.2.2\nroute-metric=9\nroute1=0.0.0.0/0,192.0.2.1,5\n"},
+	}, {
 		Name:  "a gateway with no static address would reject the profile",
 		Input: eth0("dhcp4: true, routes: [{to: default, via: 192.0.2.1, metric: 900}, {to: 10.0.0.0/8, via: 192.0.2.9}]"),
 		Has:   list{"route1=0.0.0.0/0,192.0.2.1,900\nroute2=10.0.0.0/8,192.0.2.9\n"}, Lacks: list{"gateway", "route-metric"},
