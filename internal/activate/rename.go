@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"netrender/diag"
-	"netrender/internal/claim"
+	"netrender/internal/claims"
 	"netrender/internal/kernel"
 	"netrender/internal/plan"
 	"netrender/model"
@@ -36,9 +36,9 @@ func (r Rename) String() string { return r.Link.Name + " to " + r.To }
 // in the list, which leaves the other renames usable.
 func Renames(p *plan.Plan, files []render.File, state *kernel.State) ([]Rename, diag.List) {
 	inFiles := map[string]bool{}
-	for _, f := range files {
-		for _, c := range claim.Parse(f.Path, f.Data) {
-			inFiles[c.Rename] = true
+	for _, f := range claims.Read(files) {
+		for _, c := range f.All {
+			inFiles[c.Name] = inFiles[c.Name] || c.Renames()
 		}
 	}
 	var renames []Rename

@@ -23,7 +23,9 @@ type File struct {
 	// Dialect is set for sysconfig, whose two dialects have different readers.
 	Dialect render.Dialect
 	Data    []byte
-	Claims  []Claim
+	// Claims are those that another file can contest. All also has those that
+	// only add to a link, or that cannot be compared with others.
+	Claims, All []Claim
 	// Err says why the file could not be read or understood.
 	Err error
 }
@@ -44,6 +46,15 @@ type Claim struct {
 	Manual bool
 	// Priority is NetworkManager's autoconnect-priority.
 	Priority int
+
+	// Driver holds shell patterns between spaces, which narrow the claim.
+	Driver string
+	// Stanza is ifupdown's name for the claim, which may be an alias: "eth0:1".
+	Stanza string
+	Settings
+
+	// minor keeps a claim out of File.Claims.
+	minor bool
 }
 
 // Renames reports whether c only gives a NIC its name.
@@ -52,6 +63,17 @@ func (c Claim) Renames() bool { return c.Backend == "" }
 // Broad reports whether c can be on several links.
 func (c Claim) Broad() bool {
 	return !c.MAC.IsValid() && (c.Name == "" || strings.ContainsAny(c.Name, "*?["))
+}
+
+// Match returns what finds c's NICs. A MAC finds its NIC under any name.
+func (c Claim) Match() model.Match {
+	match := model.Match{Drivers: model.Items(strings.Fields(c.Driver)...)}
+	if c.MAC.IsValid() {
+		match.MAC = model.Some(c.MAC)
+	} else if c.Name != "" {
+		match.Name = model.Some(c.Name)
+	}
+	return match
 }
 
 // Link names the link for a person.
@@ -87,6 +109,16 @@ func kinds() []kind {
 	}
 }
 
+// companions are the files that only add to what another file claims.
+func companions() []kind {
+	return []kind{
+		{"/etc/sysconfig/network-scripts/route*-*", render.Sysconfig, render.RedHat, parseCompanion},
+		{"/etc/sysconfig/network-scripts/rule*-*", render.Sysconfig, render.RedHat, parseCompanion},
+		{"/etc/sysconfig/network/if[rs]*-*", render.Sysconfig, render.SUSE, parseCompanion},
+		{"/etc/systemd/network/*.netdev", render.Networkd, "", parseNetdev},
+	}
+}
+
 // isBackup knows the names that the readers of ifcfg files skip.
 func isBackup(file string) bool {
 	return slices.ContainsFunc([]string{"~", ".bak", ".old", ".orig", ".rej", ".rpmnew", ".rpmorig", ".rpmsave", ".augnew", ".augtmp"},
@@ -98,19 +130,23 @@ func (k kind) read(name string, data []byte) File {
 	found, err := k.parse(name, data)
 	f.Err = err
 	for _, c := range found {
+		c.File, c.Backend = name, k.backend
 		// An alias such as eth0:1 only adds an address.
-		if c.Name != "lo" && !strings.Contains(c.Name, ":") {
-			c.File, c.Backend = name, k.backend
+		link, _, isAlias := strings.Cut(c.Name, ":")
+		if c.Name != "lo" && !isAlias && !c.minor {
 			f.Claims = append(f.Claims, c)
 		}
+		c.Name = link
+		f.All = append(f.All, c)
 	}
 	return f
 }
 
-// Read is like Scan, for files that are not in a root yet.
+// Read is like Scan, for files that are not in a root yet. It also reads
+// those that only add to a link, such as files of routes.
 func Read(files []render.File) []File {
 	var all []File
-	table := kinds()
+	table := append(kinds(), companions()...)
 	for _, f := range files {
 		for _, k := range table {
 			if ok, _ := path.Match(k.pattern, "/"+f.Path); ok {
