@@ -87,6 +87,19 @@ func (p *Plan) LoseOverrides(l *Link, f Family, why string) {
 	LoseOpt(p, l, prefix+"route-metric", o.RouteMetric, why)
 }
 
+// LoseDynamic is Lose for all that asks the network for an address of family f.
+func (p *Plan) LoseDynamic(l *Link, f Family, why string) {
+	if f == IPv4 && l.DHCP4.Is(true) {
+		LoseOpt(p, l, "dhcp4", l.DHCP4, why)
+	}
+	if f == IPv6 && l.Auto6.Or(model.Auto6Off) != model.Auto6Off {
+		LoseOpt(p, l, "dhcp6", l.Auto6, why)
+	}
+	if f == IPv6 && l.AcceptRA.Is(true) {
+		LoseOpt(p, l, "accept-ra", l.AcceptRA, why)
+	}
+}
+
 // LoseIP is Lose for all that asks for IP on a link that can have none, such
 // as a port under NetworkManager.
 func (p *Plan) LoseIP(l *Link, why string) {
@@ -95,15 +108,8 @@ func (p *Plan) LoseIP(l *Link, why string) {
 		LoseOpt(p, l, "addresses.broadcast", a.Broadcast, why)
 		LoseOpt(p, l, "addresses.label", a.Label, why)
 	}
-	if l.DHCP4.Is(true) {
-		LoseOpt(p, l, "dhcp4", l.DHCP4, why)
-	}
-	if l.Auto6.Or(model.Auto6Off) != model.Auto6Off {
-		LoseOpt(p, l, "dhcp6", l.Auto6, why)
-	}
-	if l.AcceptRA.Is(true) {
-		LoseOpt(p, l, "accept-ra", l.AcceptRA, why)
-	}
+	p.LoseDynamic(l, IPv4, why)
+	p.LoseDynamic(l, IPv6, why)
 	LoseOpt(p, l, "ipv6-mtu", l.IPv6MTU, why)
 	LoseOpt(p, l, "dhcp-identifier", l.DHCPIdentifier, why)
 	p.LoseOverrides(l, IPv4, why)

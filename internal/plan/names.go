@@ -132,15 +132,38 @@ func RenameRulesPath(dialect render.Dialect) string {
 func (p *Plan) AddRenameRules(path string) {
 	var rules syntax.Udev
 	for _, l := range p.Links {
-		if l.Renames() {
-			rules.Rule(renameRule(l)...)
+		if !l.Renames() {
+			continue
+		}
+		rules.Rule(renameRule(l, "KERNEL==")...)
+		if property := NameProperty(l.Match.Name.Value); property != "" {
+			// These rules come before the one that sets the property.
+			rules.Rule(syntax.Clause{Key: "SUBSYSTEM==", Value: "net"}, syntax.Clause{Key: "IMPORT{builtin}=", Value: "net_id"})
+			rules.Rule(renameRule(l, "ENV{"+property+"}==")...)
 		}
 	}
 	p.NoteRenameClashes()
 	p.add(path, 0o644, "", &rules)
 }
 
-func renameRule(l *Link) []syntax.Clause {
+// NameProperty returns the udev property that holds a predictable name like
+// this one, or "" for any other name. While udev decides what to call a NIC, it
+// still has the kernel's name: see systemd.net-naming-scheme(7).
+func NameProperty(pattern string) string {
+	switch pattern[:min(len(pattern), 3)] {
+	case "eno":
+		return "ID_NET_NAME_ONBOARD"
+	case "ens", "ibs":
+		return "ID_NET_NAME_SLOT"
+	case "enp", "enP", "en*", "ibp", "ibP":
+		return "ID_NET_NAME_PATH"
+	case "enx":
+		return "ID_NET_NAME_MAC"
+	}
+	return ""
+}
+
+func renameRule(l *Link, nameKey string) []syntax.Clause {
 	// Any driver at all keeps out the VLANs, bonds and bridges that share the MAC.
 	drivers := "?*"
 	if len(l.Match.Drivers) > 0 {
@@ -156,7 +179,7 @@ func renameRule(l *Link) []syntax.Clause {
 		rule = append(rule, syntax.Clause{Key: "ATTR{address}==", Value: address})
 	}
 	if l.Match.Name.Set {
-		rule = append(rule, syntax.Clause{Key: "KERNEL==", Value: l.Match.Name.Value})
+		rule = append(rule, syntax.Clause{Key: nameKey, Value: l.Match.Name.Value})
 	}
 	return append(rule, syntax.Clause{Key: "NAME=", Value: l.Device})
 }

@@ -54,11 +54,25 @@ func (p *Plan) LoseBridgeExtras(l *Link) {
 	LosePortValues(p, l, "bridge.waitport", l.Bridge.WaitPorts, "systemd-networkd does not wait: it adds each port whenever that appears")
 }
 
-// LoseLoopbackDNS reports the DNS of a loopback link.
-func (p *Plan) LoseLoopbackDNS(l *Link) {
-	if l.Kind == model.KindLoopback {
-		p.LoseDNS(l, l.DNS, "systemd-resolved ignores DNS on the loopback link; set it on another link")
+// LoseIdleIP reports the IP settings that systemd ignores on a link like l.
+func (p *Plan) LoseIdleIP(l *Link) {
+	switch {
+	case l.Master != nil && l.Master.Kind == model.KindBond:
+		p.LoseIP(l, "a bond's port can have no IP settings; set this on the bond")
+	case l.Master != nil:
+		p.LoseDynamic(l, IPv6, "a bridge's port has no link-local address; set this on the bridge")
+	case l.Kind == model.KindLoopback:
+		const why = "it has no effect on the loopback link; set it on another link"
+		p.LoseDNS(l, l.DNS, why)
+		p.LoseDynamic(l, IPv4, why)
+		p.LoseDynamic(l, IPv6, why)
 	}
+}
+
+// TooSmallForIPv6 reports whether l has an MTU that systemd-networkd would raise
+// to 1280 only for the sake of a link-local address that nothing asks for.
+func (l *Link) TooSmallForIPv6() bool {
+	return l.MTU.Or(1280) < 1280 && !l.Dynamic(IPv6) && len(l.AddressesOf(IPv6)) == 0
 }
 
 // Label returns the label of an IPv4 address. That of an IPv6 address, it reports.

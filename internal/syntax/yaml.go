@@ -18,6 +18,8 @@ type YAML struct {
 	list     bool
 	optional bool
 	children []*YAML
+	// index finds the entries of a mapping that is too long to search.
+	index map[string]*YAML
 	refusal
 }
 
@@ -35,14 +37,31 @@ func (y *YAML) Add(key string) *YAML {
 
 // entry returns the entry with this key, adding an optional one if there is none.
 func (y *YAML) entry(key string) *YAML {
-	if !y.list {
+	child := y.find(key)
+	if child == nil {
+		child = y.Add(key)
+		child.optional = true
+	}
+	return child
+}
+
+func (y *YAML) find(key string) *YAML {
+	const short = 32
+	switch {
+	case y.list:
+		return nil
+	case len(y.children) <= short:
 		if at := slices.IndexFunc(y.children, func(c *YAML) bool { return c.key == key }); at >= 0 {
 			return y.children[at]
 		}
+		return nil
+	case y.index == nil:
+		y.index = map[string]*YAML{}
 	}
-	child := y.Add(key)
-	child.optional = true
-	return child
+	for _, child := range y.children[len(y.index):] {
+		y.index[child.key] = child
+	}
+	return y.index[key]
 }
 
 // Map returns the mapping under key. If it is new, it is left out while empty.
@@ -94,14 +113,15 @@ func (y *YAML) Bytes() ([]byte, error) {
 	return out.text, out.err
 }
 
-func (y *YAML) blank() bool { return y.scalar == "" && !slices.ContainsFunc(y.children, (*YAML).shown) }
+// Empty reports whether y has nothing to write.
+func (y *YAML) Empty() bool { return y.scalar == "" && !slices.ContainsFunc(y.children, (*YAML).shown) }
 
-func (y *YAML) shown() bool { return !y.optional || !y.blank() }
+func (y *YAML) shown() bool { return !y.optional || !y.Empty() }
 
 // inline returns y's value if it fits on its key's line, or else "".
 func (y *YAML) inline() string {
 	switch {
-	case !y.blank():
+	case !y.Empty():
 		return y.scalar
 	case y.list:
 		return "[]"

@@ -3,6 +3,9 @@
 package eni
 
 import (
+	"slices"
+
+	"netrender/diag"
 	"netrender/internal/plan"
 	"netrender/internal/syntax"
 	"netrender/model"
@@ -60,7 +63,19 @@ func write(p *plan.Plan) {
 	}
 	p.AddFile(path(p.Options.Dialect), 0o644, &w.file)
 	p.AddRenameRules(plan.RenameRulesPath(p.Options.Dialect))
+	if w.ng {
+		noteRenames(p)
+	}
 	resolvConf(p)
+}
+
+// noteRenames tells of what the rules need on Alpine, whose default is mdev.
+func noteRenames(p *plan.Plan) {
+	if at := slices.IndexFunc(p.Links, (*plan.Link).Renames); at >= 0 {
+		l := p.Links[at]
+		p.Diagnostics.Add(diag.Notef(l.Pos, "%s: NICs get their names from udev rules, which mdev does not read", l.ID).
+			Advise("use eudev, or the names that the kernel gives"))
+	}
 }
 
 // An iface writes the stanzas of one link.

@@ -17,9 +17,9 @@ func (i *iface) start() {
 		if i.Start.Is(model.StartHotplug) && i.Kind.Physical() {
 			plan.LoseOpt(i.plan, i.Link, "activation-mode", i.Start, "ifupdown-ng has no hotplug, so the link starts at boot")
 		}
-		// Nothing but a DHCP client makes ifup wait for the network.
-		if i.Optional.Is(true) && (i.Dynamic(plan.IPv4) || i.Dynamic(plan.IPv6)) {
-			plan.LoseOpt(i.plan, i.Link, "optional", i.Optional, "boot waits for every link that ifup starts, and only a lone NIC under Debian's ifupdown can be left to hotplug")
+		if i.Optional.Is(true) {
+			plan.LoseOpt(i.plan, i.Link, "optional", i.Optional,
+				"boot waits for each link that ifup starts; only Debian's ifupdown can leave one to hotplug, and only a NIC with nothing built on it")
 		}
 	}
 	switch {

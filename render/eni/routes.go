@@ -56,7 +56,7 @@ func (i *iface) routes() {
 // it. The option always means on-link. In ifupdown-ng one metric would serve
 // both families.
 func (i *iface) gateway(r model.Route) bool {
-	if !plan.IsGateway(r) || (i.ng && r.Metric.Set) {
+	if !plan.IsGateway(r) || r.OnLink.Is(false) || (i.ng && r.Metric.Set) {
 		return false
 	}
 	via := r.Via.Value

@@ -1,6 +1,8 @@
 package netplan
 
 import (
+	"slices"
+
 	"netrender/internal/plan"
 	"netrender/internal/syntax"
 	"netrender/model"
@@ -26,6 +28,7 @@ func (d *device) write(section *syntax.YAML) {
 	} else {
 		d.yaml = section.Add(d.ids[d.Link])
 	}
+	d.plan.LoseIdleIP(d.Link)
 	d.match()
 	switch d.Kind {
 	case model.KindBond:
@@ -42,7 +45,7 @@ func (d *device) write(section *syntax.YAML) {
 	d.nameservers()
 	d.routes()
 	d.rules()
-	addNodes(d.yaml, d.Netplan)
+	addKeys(d.yaml, d.Netplan)
 }
 
 func (d *device) match() {
@@ -75,6 +78,9 @@ func (d *device) match() {
 func (d *device) link() {
 	set(d.yaml, "macaddress", d.plan.SettableMAC(d.Link))
 	set(d.yaml, "mtu", d.MTU)
+	if d.TooSmallForIPv6() && !d.networkManager && !d.carries("link-local") {
+		d.yaml.List("link-local").Keep()
+	}
 	if d.networkManager {
 		plan.LoseOpt(d.plan, d.Link, "ipv6-mtu", d.IPv6MTU, notWithNetworkManager)
 	} else {
@@ -93,6 +99,11 @@ func (d *device) link() {
 	case d.Start.Is(model.StartOff), d.Start.Is(model.StartManual):
 		set(d.yaml, "activation-mode", d.Start)
 	}
+}
+
+// carries reports whether the link has this key among those of netplan alone.
+func (d *device) carries(key string) bool {
+	return slices.ContainsFunc(d.Netplan, func(n model.Node) bool { return n.Key == key })
 }
 
 func (d *device) ports() {

@@ -28,7 +28,7 @@ func (d *device) addresses() {
 		}
 		options := list.Add("").Add(a.Prefix.String())
 		set(options, "label", label)
-		addNodes(options, a.Netplan)
+		addKeys(options, a.Netplan)
 	}
 }
 
@@ -80,7 +80,7 @@ func (d *device) route(y *syntax.YAML, r model.Route) {
 	} else {
 		set(y, "scope", r.Scope)
 	}
-	addNodes(y, r.Netplan)
+	addKeys(y, r.Netplan)
 }
 
 func (d *device) rules() {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"netrender/diag"
 	"netrender/internal/plan"
 	"netrender/internal/syntax"
 	"netrender/model"
@@ -94,6 +95,10 @@ func (d *device) bridge() {
 		}
 	}
 	d.plan.LoseBridgeExtras(d.Link)
+	if !b.STP.Set && !parameters.Empty() {
+		d.plan.Diagnostics.Add(diag.Notef(d.Pos, "%s: netplan turns STP on, as it does for any bridge with parameters", d.ID).
+			Advise("to choose, set STP on or off"))
+	}
 }
 
 func setTime(y *syntax.YAML, key string, o model.Opt[time.Duration]) {

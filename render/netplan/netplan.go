@@ -2,6 +2,7 @@
 package netplan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,7 +15,12 @@ import (
 	"netrender/render"
 )
 
-const path = "etc/netplan/50-cloud-init.yaml"
+const (
+	path = "etc/netplan/50-cloud-init.yaml"
+	// patchPorts is the section of the links that the machine's "openvswitch"
+	// key defines, and that have no definition of their own.
+	patchPorts = "openvswitch"
+)
 
 // Render returns /etc/netplan/50-cloud-init.yaml. It is a [render.Renderer].
 //
@@ -28,11 +34,13 @@ func write(p *plan.Plan) {
 	var file syntax.YAML
 	network := file.Add("network")
 	network.Set("version", "2")
-	addNodes(network, p.Config.Netplan)
+	addKeys(network, p.Config.Netplan)
 
 	ids := definitionIDs(p)
 	for _, l := range p.Links {
-		p.LoseLoopbackDNS(l)
+		if l.NetplanSection == patchPorts {
+			continue
+		}
 		d := device{Link: l, plan: p, ids: ids, networkManager: usesNetworkManager(p.Config, l)}
 		d.write(network.Map(section(l)))
 	}
@@ -100,17 +108,25 @@ func usesNetworkManager(cfg *model.Config, l *plan.Link) bool {
 	return false
 }
 
-// addNodes writes opaque nodes into y, merging mappings that are there already.
-func addNodes(y *syntax.YAML, nodes []model.Node) {
-	for _, n := range nodes {
-		switch n.Shape {
-		case model.List:
-			addNodes(y.List(n.Key).Keep(), n.Children)
-		case model.Mapping:
-			addNodes(y.Map(n.Key).Keep(), n.Children)
-		default:
-			y.Set(n.Key, n.Text)
+// addKeys writes opaque entries into a mapping, merging those that are there
+// already. They are sorted, so that the input's order does not reach the file.
+func addKeys(y *syntax.YAML, nodes []model.Node) {
+	for _, n := range slices.SortedStableFunc(slices.Values(nodes), func(a, b model.Node) int { return cmp.Compare(a.Key, b.Key) }) {
+		addNode(y, n)
+	}
+}
+
+func addNode(y *syntax.YAML, n model.Node) {
+	switch n.Shape {
+	case model.List:
+		list := y.List(n.Key).Keep()
+		for _, element := range n.Children {
+			addNode(list, element)
 		}
+	case model.Mapping:
+		addKeys(y.Map(n.Key).Keep(), n.Children)
+	default:
+		y.Set(n.Key, n.Text)
 	}
 }
 

@@ -15,9 +15,8 @@ func dynamic(file *syntax.Unit, l *plan.Link) {
 	} else {
 		set(network, "IPv6AcceptRA", l.AcceptRA)
 	}
-	if l.Master != nil && l.Master.Kind == model.KindBridge && l.Dynamic(plan.IPv6) {
-		// A bridge's port has no link-local address by default, and so no RAs.
-		network.Set("LinkLocalAddressing", "ipv6")
+	if l.TooSmallForIPv6() {
+		network.Set("LinkLocalAddressing", "no")
 	}
 	dhcp4Section(file.Section("DHCPv4"), l)
 	dhcp6Section(file.Section("DHCPv6"), l)

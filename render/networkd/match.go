@@ -44,25 +44,12 @@ func linkFile(p *plan.Plan, l *plan.Link) *syntax.Unit {
 	return &file
 }
 
-// matchOriginalName matches a name at the time that .link files are read. A NIC
-// then still has the kernel's name, and the predictable name that it is about
-// to get is only in a property: see systemd.net-naming-scheme(7).
 func matchOriginalName(match syntax.UnitSection, pattern string) {
-	scheme := ""
-	switch pattern[:min(len(pattern), 3)] {
-	case "eno":
-		scheme = "ONBOARD"
-	case "ens", "ibs":
-		scheme = "SLOT"
-	case "enp", "enP", "en*", "ibp", "ibP":
-		scheme = "PATH"
-	case "enx":
-		scheme = "MAC"
-	default:
+	if property := plan.NameProperty(pattern); property != "" {
+		match.Set("Property", property+"="+pattern)
+	} else {
 		match.Set("OriginalName", pattern)
-		return
 	}
-	match.Set("Property", "ID_NET_NAME_"+scheme+"="+pattern)
 }
 
 // matchLink writes the [Match] section of a .network file.

@@ -14,6 +14,7 @@ func networkFile(p *plan.Plan, l *plan.Link) *syntax.Unit {
 	linkSection(file.Section("Link"), p, l)
 
 	network := file.Section("Network")
+	p.LoseIdleIP(l)
 	dynamic(&file, l)
 	dns(network, p, l)
 	set(network, "IPv6MTUBytes", l.IPv6MTU)
@@ -54,7 +55,6 @@ func linkSection(s syntax.UnitSection, p *plan.Plan, l *plan.Link) {
 // dns gives the machine's DNS to every link, since any of them may get an
 // address from a router. systemd-resolved passes over those that have none.
 func dns(network syntax.UnitSection, p *plan.Plan, l *plan.Link) {
-	p.LoseLoopbackDNS(l)
 	dns := plan.MergeDNS(l.DNS, p.Config.DNS)
 	if len(dns.Servers) > 0 {
 		network.Set("DNS", strings.Join(plan.Strings(dns.Servers), " "))
