@@ -42,8 +42,10 @@ type Claim struct {
 	ID string
 	// Virtual is a link that is known not to be a NIC.
 	Virtual bool
-	// Manual is a profile that does not start at boot.
+	// Manual is a profile that is inert until someone starts it.
 	Manual bool
+	// Optional is a claim that holds at boot, but lets its link be absent or down.
+	Optional bool
 	// Priority is NetworkManager's autoconnect-priority.
 	Priority int
 

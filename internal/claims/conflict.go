@@ -187,3 +187,34 @@ func (x *index) takes(broad, c Claim) bool {
 	}
 	return true
 }
+
+// Configuring returns the files of a back end that start one of these NICs at
+// boot, under the name that it has or that another file gives it.
+func Configuring(root *rootfs.Root, backend render.Backend, nics []model.NIC) []string {
+	active := Active(root, Scan(root, func(string) bool { return false }), backend)
+	names := map[model.MAC][]string{}
+	for _, nic := range nics {
+		names[nic.MAC] = append(names[nic.MAC], nic.Name)
+	}
+	for _, c := range active {
+		if c.Renames() && names[c.MAC] != nil {
+			names[c.MAC] = append(names[c.MAC], c.Name)
+		}
+	}
+	var files []string
+	for _, c := range active {
+		on := func(nic model.NIC) bool {
+			if c.MAC.IsValid() {
+				return c.MAC == nic.MAC
+			}
+			return c.Name == "" || slices.ContainsFunc(names[nic.MAC], func(name string) bool {
+				fits, _ := path.Match(c.Name, name)
+				return fits
+			})
+		}
+		if c.Backend == backend && !c.Virtual && slices.ContainsFunc(nics, on) {
+			files = append(files, c.File)
+		}
+	}
+	return slices.Compact(files)
+}

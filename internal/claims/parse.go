@@ -41,6 +41,7 @@ func parseSUSE(file string, data []byte) ([]Claim, error) {
 		Virtual: vars.Last("", "BONDING_MASTER").Value == "yes" || vars.Last("", "BRIDGE").Value == "yes" || vars.Last("", "ETHERDEVICE").Value != "",
 		Manual:  start == "manual" || start == "off",
 
+		Optional: start == "hotplug" || start == "ifplugd",
 		Settings: ifcfgSettings(vars),
 	}}, nil
 }
@@ -135,6 +136,8 @@ func netplanDevice(section, daemon string, device yamlnode.Entry) Claim {
 		Settings: netplanSettings(section+" "+daemon, device.Value),
 		minor:    !slices.Contains([]string{"ethernets", "bonds", "bridges", "vlans"}, section),
 	}
+	optional := device.Value.Get("optional").String()
+	c.Optional = (optional != "" && !conffile.IsFalse(optional)) || !device.Value.Get("activation-mode").IsNull()
 	match := device.Value.Get("match")
 	if match.IsNull() {
 		return c
@@ -174,6 +177,9 @@ func networkMatches(keys conffile.Entries) []Claim {
 		Line: cmp.Or(address.Line, name.Line), MAC: mac(address.Value),
 		Driver: keys.Last("Match", "Driver").Value, Settings: unitSettings(keys),
 	}
+	unmanaged := keys.Last("Link", "Unmanaged").Value
+	c.Optional = conffile.IsFalse(keys.Last("Link", "RequiredForOnline").Value) || (unmanaged != "" && !conffile.IsFalse(unmanaged)) ||
+		!slices.Contains([]string{"", "up", "always-up"}, keys.Last("Link", "ActivationPolicy").Value)
 	switch {
 	case name.Value != "":
 		return eachName(c, strings.Fields(name.Value))
@@ -249,6 +255,7 @@ func parseENI(file string, data []byte) ([]Claim, error) {
 	}
 	for i := range found {
 		found[i].Settings = stanzaSettings(lines[found[i].Stanza])
+		found[i].Optional = !slices.ContainsFunc(lines[found[i].Stanza], func(e conffile.Entry) bool { return e.Key == "auto" || e.Key == "allow-auto" })
 	}
 	return found, nil
 }

@@ -34,7 +34,7 @@ func renderCommand(a *app) *cobra.Command {
 		Long: `Renders SOURCE for one back end: the one that --renderer names, else that of
 --distro, else the first that is enabled in --root or on this machine. With
 --distro or --renderer and no --root, printing and --out read nothing of this
-machine.
+machine. If SOURCE is itself an image's root, that is the one that is probed.
 
 The files are printed unless one of these is given:
 
@@ -113,6 +113,16 @@ func (a *app) renderSource(cmd *cobra.Command, source string, f *renderFlags) (*
 	in, err := a.load(cmd, source, nics)
 	if err != nil {
 		return nil, err
+	}
+	if image := in.Found.Root; image != "" && f.target.Root == "" {
+		if f.installs() {
+			return nil, usagef("%s is a system's root, so say with --root which system to install into", source)
+		}
+		if f.target.Distro == "" {
+			// The question is what that system would get, not what this one would.
+			f.target.Root = image
+			return a.renderSource(cmd, source, f)
+		}
 	}
 	if err := in.Diagnostics.Err(); err != nil {
 		return nil, err

@@ -9,11 +9,17 @@ import (
 
 const nmMain = "/etc/NetworkManager/NetworkManager.conf"
 
+// Unread is a file that is there and could not be read.
+type Unread struct {
+	File string
+	Err  error
+}
+
 // NetworkManager reads NetworkManager.conf and its drop-ins in the order of
 // NetworkManager.conf(5): /usr/lib, /run, the main file, /etc, and last what
 // the daemon stored itself. Names are compared byte by byte, so "9A-" comes
-// after "99-". Files that cannot be read are returned as errors.
-func NetworkManager(root *rootfs.Root) (Entries, []error) {
+// after "99-".
+func NetworkManager(root *rootfs.Root) (Entries, []Unread) {
 	files := DropIns(root, "*.conf", "/usr/lib/NetworkManager/conf.d", "/run/NetworkManager/conf.d", "/etc/NetworkManager/conf.d")
 	etc := slices.IndexFunc(files, func(file string) bool { return strings.HasPrefix(file, "/etc/") })
 	if etc < 0 {
@@ -22,14 +28,14 @@ func NetworkManager(root *rootfs.Root) (Entries, []error) {
 	files = append(slices.Insert(files, etc, nmMain), "/var/lib/NetworkManager/NetworkManager-intern.conf")
 
 	var all Entries
-	var unread []error
+	var unread []Unread
 	for _, file := range files {
 		if !root.IsFile(file) {
 			continue
 		}
 		data, err := root.ReadFile(file)
 		if err != nil {
-			unread = append(unread, err)
+			unread = append(unread, Unread{file, err})
 		}
 		if entries := INI(file, data); file == nmMain || !IsFalse(entries.Last(".config", "enable").Value) {
 			all = append(all, entries...)

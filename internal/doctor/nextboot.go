@@ -1,0 +1,123 @@
+package doctor
+
+import (
+	"slices"
+	"strings"
+
+	"netrender/internal/install"
+	"netrender/internal/target"
+)
+
+const bootUnit = "netrender.service"
+
+func (e *exam) cloudInitConfigures() bool {
+	return e.cloudInit.Runs() && e.cloudInit.Config.NetworkOff == ""
+}
+
+func (e *exam) bootEnabled() bool {
+	return target.Unit(e.root, bootUnit).EnabledBy != "" && !e.root.Exists("/etc/netrender/disabled")
+}
+
+// writerAtBoot returns who writes network files at boot, or why cloud-init does not.
+func (e *exam) writerAtBoot() (writer, whyNot string) {
+	switch c := e.cloudInit; {
+	case !c.Installed:
+		whyNot = "cloud-init is not installed"
+	case c.Off != "":
+		whyNot = "cloud-init is disabled: " + c.Off
+	case c.Config.NetworkOff != "":
+		whyNot = "cloud-init's networking is disabled by " + c.Config.NetworkOff
+	default:
+		writer = "cloud-init"
+	}
+	if e.bootEnabled() {
+		writer = "netrender boot"
+	}
+	return writer, whyNot
+}
+
+// rewriteReason says why cloud-init is sure to write the network files at the
+// next boot. It is "" if that takes a new instance ID, or cannot happen.
+func (e *exam) rewriteReason() string {
+	config, id := e.cloudInit.Config, e.recorded.instanceID
+	everyBoot := func(event string) bool { return event == "boot" || event == "boot-legacy" }
+	// These datasources have that event by default, in cloud-init 26.2.
+	byDefault := []string{"DataSourceAzure", "DataSourceGCE", "DataSourceHetzner", "DataSourceRbxCloud", "DataSourceScaleway", "DataSourceSmartOS"}
+	switch datasource := strings.TrimSuffix(e.recorded.datasource(), "Local"); {
+	case !e.cloudInitConfigures():
+		return ""
+	case id.text == "" && id.err == nil:
+		return "it has no instance ID on record"
+	case slices.ContainsFunc(config.UpdateWhen.Value, everyBoot):
+		return "updates.network.when in " + config.UpdateWhen.File() + " asks for that at every boot"
+	case !config.UpdateWhen.Set && slices.Contains(byDefault, datasource):
+		return datasource + " does that at every boot"
+	case id.text == noDatasourceID:
+		return "it does so whenever it finds no datasource, and any that it finds is a new instance"
+	case e.sourceID() != "" && id.text != "" && e.sourceID() != id.text && !config.ManualCacheClean.Value:
+		return e.Source.Name + " has the instance ID " + e.sourceID() + ", and the disk has " + id.text
+	}
+	return ""
+}
+
+func (e *exam) sourceID() string {
+	if e.Source == nil {
+		return ""
+	}
+	return e.Source.InstanceID
+}
+
+func (e *exam) checkNextBoot() {
+	for _, file := range e.cloudInit.Config.Unreadable {
+		f := e.find(Unknown, "unreadable", "", "cannot be read, and may change any of cloud-init's settings")
+		f.File = file
+		f.advise("run doctor as root")
+	}
+	if e.bootEnabled() {
+		e.fact("netrender boot writes the files for a new instance; for its last run, see: netrender status")
+	}
+	if _, whyNot := e.writerAtBoot(); whyNot != "" {
+		e.fact("%s", whyNot)
+		return
+	}
+	reason := e.rewriteReason()
+	switch {
+	case reason != "":
+		e.fact("cloud-init will write the network files, because %s", reason)
+	case e.recorded.instanceID.err == nil:
+		e.checkInstanceID()
+	}
+	if len(e.manifest.Files) == 0 && !e.bootEnabled() {
+		return
+	}
+	// Every machine that is made from an image is a new instance.
+	level, when := Problem, "at the next boot"
+	if reason == "" {
+		when = "when it sees a new instance ID"
+		if e.Machine != nil {
+			level = Warning
+		}
+	}
+	e.find(level, "cloud-init-overwrites", "/etc/cloud/cloud.cfg", "cloud-init will write its own files over netrender's %s", when).
+		advise("install with --disable-cloud-init, which adds /%s", install.CloudInitDropIn)
+}
+
+// checkInstanceID is for a root on which cloud-init writes only for a new instance.
+func (e *exam) checkInstanceID() {
+	id, manual := e.recorded.instanceID, e.cloudInit.Config.ManualCacheClean
+	const clean = "before an image is sealed, run in it: cloud-init clean"
+	switch {
+	case manual.Value && (e.Machine == nil || (e.sourceID() != "" && e.sourceID() != id.text)):
+		e.find(Problem, "instance-id-kept", id.file, "holds %s, and manual_cache_clean in %s makes cloud-init trust that for ever, so no machine gets its own network",
+			id.text, manual.File()).advise(clean)
+	case manual.Value:
+		e.fact("cloud-init will leave the files alone: manual_cache_clean in %s keeps it from looking for a new instance", manual.File())
+	case e.sourceID() == id.text:
+		e.fact("%s has the disk's instance ID, so cloud-init will leave the files alone, whatever else has changed in it", e.Source.Name)
+	case e.Machine == nil:
+		e.find(Warning, "instance-id-kept", id.file, "holds %s, from the machine that this disk last ran on; a machine that is given the same ID keeps the old network files", id.text).
+			advise(clean)
+	default:
+		e.fact("cloud-init will leave the files alone unless the instance ID changes")
+	}
+}
