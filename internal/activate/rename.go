@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -221,10 +220,8 @@ func WaitForNICs(ctx context.Context, cfg *model.Config) (diag.List, error) {
 		if len(absent) == 0 {
 			return nil, nil
 		}
-		select {
-		case <-ctx.Done():
+		if !pause(ctx, 50*time.Millisecond) {
 			return absent, nil
-		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }
@@ -258,9 +255,16 @@ func ReloadUdev(ctx context.Context, run Runner) error {
 	return udevadm(ctx, run, "control", "--reload")
 }
 
+// Settle waits for udev to finish with the events so far, which daemons hear of
+// only then.
+func Settle(ctx context.Context, run Runner) error {
+	return udevadm(ctx, run, "settle", "--timeout=10")
+}
+
 func udevadm(ctx context.Context, run Runner, args ...string) error {
-	if _, err := os.Stat("/run/udev/control"); err != nil {
-		return nil //nolint:nilerr // containers and Alpine have no udev
+	if !exists("/run/udev/control") {
+		// Containers and Alpine have no udev.
+		return nil
 	}
 	_, err := run(ctx, append([]string{"udevadm"}, args...)...)
 	return err

@@ -5,7 +5,6 @@ package activate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -72,9 +71,6 @@ func findProgram(name string) string {
 	}
 	return name
 }
-
-// missing reports whether a command failed for want of its program.
-func missing(err error) bool { return errors.Is(err, exec.ErrNotFound) }
 
 func summary(command []string) string {
 	const most = 10

@@ -2,11 +2,13 @@ package claims
 
 import (
 	"net/netip"
+	"path"
 	"slices"
 	"strings"
 
 	"netrender/internal/conffile"
 	"netrender/internal/yamlnode"
+	"netrender/render"
 )
 
 // Settings are just enough of what a claim sets to tell whether it has changed,
@@ -94,4 +96,11 @@ func flatten(b *strings.Builder, n *yamlnode.Node) {
 		flatten(b, entry.Value)
 	}
 	b.WriteString("}")
+}
+
+// IsProfile reports whether c comes from a link's own ifcfg file or keyfile,
+// rather than from a file beside it.
+func (c Claim) IsProfile() bool {
+	name := path.Base(c.File)
+	return c.Backend == render.NetworkManager || (strings.HasPrefix(name, "ifcfg-") && !strings.Contains(name, ":"))
 }

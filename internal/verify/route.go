@@ -45,7 +45,7 @@ func (s subject) routes() {
 			if inVRF && !want.Table.Set {
 				r.Table = plan.MainTable
 			}
-			return RouteFits(want, r)
+			return routeFits(want, r)
 		})
 		s.check(ok, "routes", want.Pos, routeText(want), list(candidates))
 	}
@@ -63,12 +63,12 @@ func forget[T comparable](lost map[diag.Pos]bool, o *model.Opt[T]) {
 
 // WantsRoute reports whether r is one of l's routes.
 func WantsRoute(l *plan.Link, r kernel.Route) bool {
-	return slices.ContainsFunc(l.Routes, func(want model.Route) bool { return RouteFits(want, r) })
+	return slices.ContainsFunc(l.Routes, func(want model.Route) bool { return routeFits(want, r) })
 }
 
-// RouteFits reports whether the kernel's route has all that the input states.
+// routeFits reports whether the kernel's route has all that the input states.
 // On-link is not compared: where it is needed, the route is proof of it.
-func RouteFits(want model.Route, r kernel.Route) bool {
+func routeFits(want model.Route, r kernel.Route) bool {
 	via := want.Via.Value
 	if via.IsUnspecified() {
 		via = netip.Addr{}
@@ -128,13 +128,29 @@ func (s subject) policy() {
 		}
 		forget(s.lost, &want.Priority)
 		candidates := s.rules[selectorOf(want)]
-		ok := slices.ContainsFunc(candidates, func(r kernel.Rule) bool { return RuleFits(want, r) })
+		ok := slices.ContainsFunc(candidates, func(r kernel.Rule) bool { return ruleFits(want, r) })
 		s.check(ok, "routing-policy", want.Pos, strings.Join(plan.RuleWords(want), " "), list(candidates))
 	}
 }
 
-// RuleFits reports whether the kernel's rule is the one that the input states.
-func RuleFits(want model.Rule, r kernel.Rule) bool {
+// ruleFits reports whether the kernel's rule is the one that the input states.
+func ruleFits(want model.Rule, r kernel.Rule) bool {
 	return !r.Exotic && selectorOf(want) == selector{r.Family, r.From, r.To} && r.Table == plan.Table(want.Table) &&
 		want.Priority.Or(r.Priority) == r.Priority && want.Mark.Value == r.Mark && want.TOS.Value == r.TOS
+}
+
+// WantsRule reports whether r is one of l's rules.
+func WantsRule(l *plan.Link, r kernel.Rule) bool {
+	return slices.ContainsFunc(l.Rules, func(want model.Rule) bool { return ruleFits(want, r) })
+}
+
+// UnwantedRoutes returns those of the kernel's routes that are not among l's.
+func UnwantedRoutes(l *plan.Link, routes []kernel.Route) []kernel.Route {
+	wanted := map[netip.Prefix][]model.Route{}
+	for _, want := range l.Routes {
+		wanted[want.To] = append(wanted[want.To], want)
+	}
+	return slices.DeleteFunc(slices.Clone(routes), func(r kernel.Route) bool {
+		return slices.ContainsFunc(wanted[r.To], func(want model.Route) bool { return routeFits(want, r) })
+	})
 }

@@ -1,0 +1,146 @@
+package apply
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"netrender/internal/activate"
+	"netrender/internal/kernel"
+)
+
+// back makes the same steps as forward, towards the earlier files and names. It
+// goes on whatever fails, and returns what it could not restore.
+func (r *run) back(ctx context.Context) []string {
+	try := func(err error) {
+		if err != nil {
+			r.Logf("going on after: %v", err)
+		}
+	}
+	scrubAgain := r.takeDownNew(ctx, try)
+	var unrestored []string
+	if err := r.install.Rollback(); err != nil {
+		unrestored = append(unrestored, "the earlier files: "+err.Error())
+	}
+	if state, err := kernel.ReadLinks(); err == nil {
+		renames := r.renamesBack(state)
+		if try(r.rename(ctx, renames, state)); len(renames) > 0 {
+			scrubAgain()
+		}
+	}
+
+	var all []activate.Link
+	for _, links := range r.wasUp {
+		all = append(all, links...)
+	}
+	try(r.load(ctx, all))
+	for _, backend := range r.backends() {
+		upCtx, cancel := r.patience(ctx)
+		try(r.drivers[backend].Up(upCtx, r.wasUp[backend]))
+		cancel()
+	}
+	return append(unrestored, r.awaitEarlierState(len(linkNames(all)) > 0)...)
+}
+
+// takeDownNew takes down what the new files brought up, while they are still
+// there. It returns a function that clears the same links in the kernel again.
+func (r *run) takeDownNew(ctx context.Context, try func(error)) func() {
+	now, err := kernel.Read()
+	if try(err); err != nil {
+		return func() {}
+	}
+	inScope := map[*kernel.Link]bool{}
+	for was := range r.scope.down {
+		inScope[successor(was, now)] = true
+	}
+	for l, links := range now.Bind(r.plan) {
+		for _, k := range links {
+			inScope[k] = inScope[k] || r.scope.up[l]
+		}
+	}
+	links, files := lowestFirst(now, inScope), newFootprint(r.scope.files.new, now)
+	told := make([]activate.Link, len(links))
+	for i, k := range links {
+		told[i] = describe(k, files[k], r.Backend)
+	}
+	r.down(ctx, r.Backend, told)
+	scrub := func() { try(r.scrub(now, links, files)) }
+	scrub()
+	return scrub
+}
+
+func (r *run) renamesBack(now *kernel.State) []activate.Rename {
+	var renames []activate.Rename
+	for _, done := range r.result.Renames {
+		if k := now.At(done.Link.Index); k != nil && k.Name != done.Link.Name {
+			renames = append(renames, activate.Rename{Link: k, To: done.Link.Name})
+		}
+	}
+	return renames
+}
+
+// grace is how long a back end has to restore its links before what they still
+// lack is put back directly. That is what no file describes: an address that an
+// administrator added, or all of it if the files were changed and never applied.
+const grace = 10 * time.Second
+
+// awaitEarlierState returns what is still missing when the time is up.
+func (r *run) awaitEarlierState(backendAtWork bool) []string {
+	start, limit := time.Now(), max(r.Wait, leastPatience)
+	noted := notedState{r.before.State, r.scope.downLinks()}
+	for {
+		waited := time.Since(start)
+		now, err := kernel.Read()
+		if err != nil {
+			return []string{err.Error()}
+		}
+		gaps := noted.gaps(now)
+		if len(gaps) == 0 {
+			return nil
+		}
+		if waited >= limit {
+			return r.lastResort(noted)
+		}
+		if !backendAtWork || waited >= grace {
+			fill(gaps, func(g gap) bool { return !g.leased || !backendAtWork })
+		}
+		time.Sleep(250 * time.Millisecond)
+	}
+}
+
+// lastResort also puts back what came from DHCP or a router, for the rest of
+// its lifetime. The machine can then be reached, though nothing renews the lease.
+func (r *run) lastResort(noted notedState) []string {
+	var missing []string
+	// A link, its addresses, and their routes each need the one before.
+	for pass := range 4 {
+		now, err := kernel.Read()
+		if err != nil {
+			return []string{err.Error()}
+		}
+		gaps := noted.gaps(now)
+		if pass == 0 {
+			for _, g := range slices.DeleteFunc(slices.Clone(gaps), func(g gap) bool { return !g.leased }) {
+				missing = append(missing, g.what+" did not come back from the network, and is put back without renewal")
+			}
+		}
+		if pass < 3 {
+			fill(gaps, func(gap) bool { return true })
+			continue
+		}
+		for _, g := range gaps {
+			missing = append(missing, g.what)
+		}
+	}
+	return missing
+}
+
+// fill ignores errors. A gap that another must precede is filled on the next
+// pass, and one that cannot be filled is reported in the end.
+func fill(gaps []gap, chosen func(gap) bool) {
+	for _, g := range gaps {
+		if g.fill != nil && chosen(g) {
+			_ = g.fill()
+		}
+	}
+}
