@@ -86,7 +86,7 @@ const maxServers = 3
 // reports those that will never be asked.
 func (p *Plan) Servers(l *Link, dns model.DNS) []string {
 	if len(dns.Servers) > maxServers {
-		LoseItems(p, l, "nameservers.addresses", dns.Servers[maxServers:], "it is written, but the C library asks only the first three servers")
+		LoseItems(p, l, "nameservers.addresses", dns.Servers[maxServers:], "the C library asks only the first three servers")
 	}
 	return Strings(dns.Servers)
 }

@@ -23,6 +23,10 @@ type redHat struct {
 func writeRedHat(p *plan.Plan) {
 	resolvConf := ownsResolvConf(p)
 	builder := nm.NewBuilder(p, nm.Options{Ifcfg: true, ResolvConf: resolvConf})
+	var dns machineDNS
+	if p.Options.NetworkScripts && !resolvConf {
+		dns = scriptsMachineDNS(p)
+	}
 	usesIPv6 := false
 	for _, l := range p.Links {
 		if l.Kind == model.KindLoopback {
@@ -35,7 +39,7 @@ func writeRedHat(p *plan.Plan) {
 		f := redHat{ifcfg: ifcfg{Link: l, p: p, dir: "etc/sysconfig/network-scripts/"}, resolvConf: resolvConf}
 		f.link()
 		if p.Options.NetworkScripts {
-			f.forScripts()
+			f.forScripts(dns)
 		} else {
 			f.forNetworkManager(builder.Profile(l))
 		}

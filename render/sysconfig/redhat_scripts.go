@@ -12,7 +12,7 @@ import (
 )
 
 // forScripts writes the variables as network-scripts read them.
-func (f *redHat) forScripts() {
+func (f *redHat) forScripts(dns machineDNS) {
 	f.setMAC("HWADDR", f.Match.MAC)
 	f.setMAC("MACADDR", f.p.SettableMAC(f.Link))
 	f.setNumber("MTU", f.MTU)
@@ -47,7 +47,7 @@ func (f *redHat) forScripts() {
 	}
 	f.defaultRoute()
 	f.timeServers()
-	f.scriptsDNS()
+	f.scriptsDNS(dns)
 }
 
 func scriptsBondFault(b *model.Bond, o plan.BondOption) string {
@@ -182,9 +182,21 @@ func (f *redHat) loseUnlike4(why string) {
 	}
 }
 
+// machineDNS is the DNS of the whole machine, as far as DNSn and DOMAIN hold it.
+type machineDNS struct {
+	servers, domains []string
+}
+
+func scriptsMachineDNS(p *plan.Plan) machineDNS {
+	const variables = 3
+	all := p.AllDNS()
+	servers := p.Servers(nil, all)
+	return machineDNS{servers[:min(len(servers), variables)], p.SearchDomains(nil, all)}
+}
+
 // scriptsDNS allows for ifup-post and dhclient-script, which both replace the
 // servers in resolv.conf with those of the link that came up last.
-func (f *redHat) scriptsDNS() {
+func (f *redHat) scriptsDNS(dns machineDNS) {
 	if f.resolvConf {
 		f.setIf(f.Dynamic(plan.IPv4) || f.Dynamic(plan.IPv6), "PEERDNS", "no")
 		return
@@ -192,7 +204,6 @@ func (f *redHat) scriptsDNS() {
 	if f.EffectiveDNS.IsZero() {
 		return
 	}
-	all := f.p.AllDNS()
-	f.dns(f.p.Servers(nil, all), f.p.SearchDomains(nil, all))
+	f.dns(dns.servers, dns.domains)
 	f.vars.Set("RESOLV_MODS", "yes")
 }
