@@ -53,7 +53,8 @@ func readDocument(r *read.Reader, n *yamlnode.Node, opts Options) Format {
 // error that leaves nothing to read.
 func unwrap(r *read.Reader, n *yamlnode.Node) *yamlnode.Node {
 	wrapper, ok := n.Entry("network")
-	if !ok {
+	// Beside "links", it is a slip for "networks".
+	if !ok || n.Get("links") != nil {
 		return n
 	}
 	r.Report(n.RepeatsOf("network")...)

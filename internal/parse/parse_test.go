@@ -24,6 +24,7 @@ func TestDocuments(t *testing.T) {
 		"something else":        {in: "hostname: h", problems: []string{"1:1 error not a network config"}},
 		"misspelt wrapper":      {in: "netwrok: {version: 2}", problems: []string{`1:1 error did you mean "network"`}},
 		"wrapper in the plural": {in: "networks: {version: 2}", problems: []string{`1:1 error did you mean "network"`}},
+		"network for networks":  {in: `{"links": [], "network": []}`, problems: []string{`1:15 error did you mean "networks"`}},
 		"not indented":          {in: "network:\nversion: 2\n" + body, problems: []string{"2:1 error belongs inside", "3:1 error belongs inside"}},
 		"a bare list":           {in: "- {type: physical, name: eth0}", problems: []string{"1:1 error version: 1"}},
 		"version 3":             {in: "version: 3\n" + body, want: link, problems: []string{"1:10 error not a version"}},

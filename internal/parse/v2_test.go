@@ -140,6 +140,12 @@ vlan: {}`,
 				`5:34 error did you mean "macaddress"`, `7:30 error did you mean "password"`, `8:1 error did you mean "vlans"`,
 			},
 		},
+		"keys on the wrong level": {
+			in: v2Head + "ethernets:\n  a: {search: [x], match: {set-name: b}}\n  dhcp4: true\n  bonds: {bond0: {}}",
+			problems: []string{
+				`3:7 error under "nameservers"`, "3:28 error further out", "4:3 error indent it under the device", `5:3 error line it up with "ethernets"`,
+			},
+		},
 		"bad values": {
 			in: v2Head + `ethernets:
   a:

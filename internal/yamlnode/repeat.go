@@ -83,7 +83,7 @@ func (r repeat) diagnostic() diag.Diagnostic {
 	key, line := r.first.Key, r.first.Pos.Line
 	if r.first.Value.Kind <= Scalar && r.second.Value.Kind <= Scalar {
 		return diag.Warnf(r.second.Pos, "%.80q is repeated; this value replaces the one on line %d", key, line).
-			Advise("remove one of them, or add the \"-\" that should start a new list item")
+			Advise("remove one of them, or check whether a new item or section should start here")
 	}
 	return diag.Errorf(r.second.Pos, "%.80q is defined twice, first on line %d", key, line).
 		Advise("join the two into one, or rename one of them")

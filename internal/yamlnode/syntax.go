@@ -241,6 +241,9 @@ func (f failure) lineOffset(n int) int {
 func (f failure) colon() *diag.Diagnostic {
 	const message, advice = "invalid YAML: this key lacks its colon, or the space after it", "write key: value"
 	if f.says("could not find expected ':'") {
+		if strings.HasPrefix(strings.TrimSpace(f.file.Line(f.start.Line)), "-") {
+			return fail(f.start, "invalid YAML: this list item has no space after its dash", "write - value")
+		}
 		return fail(f.start, message, advice)
 	}
 	if !f.says("mapping values are not allowed") {
@@ -252,7 +255,7 @@ func (f failure) colon() *diag.Diagnostic {
 	}
 	// The library took this line for more of a value that began above it.
 	above := f.above(f.stop.Line)
-	if text := f.file.Line(above); above > 0 && !strings.Contains(text+" ", ": ") {
+	if text := strings.TrimSpace(f.file.Line(above)); above > 0 && !strings.Contains(text+" ", ": ") && !strings.HasPrefix(text, "- ") {
 		return fail(f.firstOn(above), message, advice)
 	}
 	return fail(f.firstOn(f.stop.Line), fmt.Sprintf("invalid YAML: this line is indented more than line %d, which already has a value", above), "line it up with the keys that it belongs with")

@@ -130,6 +130,8 @@ func TestSyntaxErrors(t *testing.T) {
 		{head + "      a: ['x' 'y']\n", "4:15", "expected a comma"},
 		{head + "      a: 1\n      mtu 1500\n      b: 1\n", "5:7", "lacks its colon"},
 		{head + "      dhcp4:true\n      b: 1\n", "4:7", "lacks its colon"},
+		{head + "      a:\n      -x\n      b: 1\n", "5:7", "after its dash"},
+		{head + "      a:\n      - x\n        b: 1\n", "6:9", "indented more than line 5"},
 		{"network\n  version: 2\n", "1:1", "lacks its colon"},
 		{head + "      to: fd00::\n", "4:16", "unless it is quoted"},
 		{head + "      a: - x\n", "4:10", "list cannot start"},

@@ -84,7 +84,10 @@ func (f Field) lose(why, advice string) {
 // wrongShape does not quote the value, which may be a misplaced secret.
 func (f Field) wrongShape(wanted yamlnode.Kind) {
 	advice := "check the indentation, and for a stray \"-\" or colon"
-	if wanted == yamlnode.Mapping {
+	switch {
+	case wanted == yamlnode.Mapping && f.Node.Kind == yamlnode.List:
+		advice = "write key: value pairs here, with no \"-\" before them"
+	case wanted == yamlnode.Mapping:
 		advice = "write key: value pairs here, with a space after each colon"
 	}
 	f.r.Report(diag.Errorf(f.Pos(), "%s: expected %s, but found %s", printable(f.Key), wanted, f.Node.Kind).Advise("%s", advice))

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -157,32 +156,4 @@ func (f Field) unknown(place string, known []string, strict bool) (near string) 
 		f.r.Report(unknown.Advise("check its spelling and indentation"))
 	}
 	return near
-}
-
-func didYouMean(word string) string { return fmt.Sprintf("did you mean %q?", word) }
-
-// adviceFor suggests the known key that another format calls key.
-func adviceFor(key string, known []string, otherwise string) string {
-	for _, synonyms := range [][]string{
-		{"gateway", "via", "gateway4", "gw", "next-hop", "nexthop"},
-		{"to", "destination", "network"},
-		{"nameservers", "dns_nameservers", "dns", "dns-nameservers", "dns-servers", "nameserver"},
-		{"search", "dns_search", "domains", "domain"},
-		{"macaddress", "mac_address", "ethernet_mac_address", "mac", "hwaddress", "hwaddr"},
-		{"interfaces", "bond_interfaces", "bridge_interfaces", "bond_links", "slaves", "ports", "members"},
-		{"parameters", "params"},
-		{"addresses", "address", "ip_address", "ip", "subnets"},
-		{"set-name", "name"},
-		{"id", "vlan_id", "vlan-id"},
-		{"link", "vlan_link", "parent"},
-		{"dhcp4", "dhcp"},
-	} {
-		if !slices.Contains(synonyms, key) {
-			continue
-		}
-		if i := slices.IndexFunc(synonyms, func(s string) bool { return slices.Contains(known, s) }); i >= 0 {
-			return didYouMean(synonyms[i])
-		}
-	}
-	return otherwise
 }

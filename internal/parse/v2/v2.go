@@ -61,7 +61,7 @@ func (p parser) section(section read.Field) {
 			return
 		case f.Key == "renderer" && !f.Node.Is(yamlnode.Mapping):
 			renderer = keep(nil, f, rendererName)
-		default:
+		case !p.misplaced(section.Key, f):
 			p.device(section.Key, f)
 		}
 	}
@@ -71,6 +71,21 @@ func (p parser) section(section read.Field) {
 			link.Netplan = append(link.Netplan, renderer...)
 		}
 	}
+}
+
+// misplaced reports a key that only its indentation makes a device's ID.
+func (p parser) misplaced(section string, f read.Field) bool {
+	var advice string
+	switch f.Key {
+	case "dhcp4", "dhcp6", "addresses", "gateway4", "gateway6", "nameservers", "routes", "mtu", "set-name", "macaddress", "interfaces", "parameters":
+		advice = "indent it under the device that it belongs to"
+	case "ethernets", "bonds", "bridges", "vlans", "wifis", "version":
+		advice = fmt.Sprintf("line it up with %q", section)
+	default:
+		return false
+	}
+	p.Report(diag.Errorf(f.KeyPos, "%q is indented as if it were a device in %q", f.Key, section).Advise("%s", advice))
+	return true
 }
 
 func (p parser) device(section string, f read.Field) {

@@ -29,7 +29,12 @@ type nic struct {
 // its MAC, and otherwise that of its section.
 func Read(r *read.Reader, file *diag.File, text []byte, known []model.NIC) {
 	root := readINI(r, file, text)
-	r.Report(root.Repeats()...)
+	for _, d := range root.Repeats() {
+		// A key that starts with "-" is a secret, and none is a network setting.
+		if !strings.HasPrefix(strings.TrimSpace(file.Line(d.Pos.Line)), "-") {
+			r.Report(d)
+		}
+	}
 	m := r.Field("the file", root).Map("the customization file")
 	// These hold the host name, the password, the time zone and scripts.
 	m.Accept("NETWORK", "PASSWORD", "DATETIME", "MISC", "CUSTOM-SCRIPT", "CLOUDINIT")
