@@ -64,8 +64,8 @@ func domainFault(domain string) string {
 	return hostnameFault(strings.TrimPrefix(domain, "~"))
 }
 
-// idFault is lenient because an ID is only a label. It does become part of
-// file names.
+// idFault has netplan's rules, and those of a file name, which an ID becomes
+// part of.
 func idFault(id string) string {
 	switch {
 	case id == "":
@@ -76,8 +76,8 @@ func idFault(id string) string {
 		return "cannot be part of a file name"
 	case strings.ContainsAny(id, "*?[]"):
 		return `is a pattern, which belongs under "match"`
-	case !utf8.ValidString(id) || strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsPrint(r) }):
-		return "has a character that cannot be printed"
+	case strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return "may have only ASCII letters, digits and punctuation"
 	}
 	return ""
 }

@@ -41,14 +41,11 @@ func (p *Plan) LoseHomelessDNS() {
 	}
 }
 
-// AllDNS returns each link's DNS, in the order of the input, and then the
-// machine's, as one list.
+// AllDNS returns each link's DNS and then the machine's, as one list.
 func (p *Plan) AllDNS() model.DNS {
-	var all []model.DNS
-	for _, l := range p.Config.Links {
-		if p.byID[l.ID] != nil {
-			all = append(all, l.DNS)
-		}
+	all := make([]model.DNS, len(p.Links))
+	for i, l := range p.Links {
+		all[i] = l.DNS
 	}
 	return MergeDNS(append(all, p.Config.DNS)...)
 }

@@ -330,7 +330,7 @@ func bridgeSettings() []setting {
 		portsSetting(),
 		boolean("stp", func(l *link) *model.Opt[bool] { return &l.Bridge.STP }),
 		opt("priority", func(l *link) *model.Opt[uint16] { return &l.Bridge.Priority }, 4096, 8192, 0).given(stp),
-		opt("ageing-time", func(l *link) *duration { return &l.Bridge.AgeingTime }, 100*s, 200*s, 0),
+		opt("ageing-time", func(l *link) *duration { return &l.Bridge.AgeingTime }, 100*s, 200*s, 0).given(stp),
 		opt("forward-delay", func(l *link) *duration { return &l.Bridge.ForwardDelay }, 4*s, 8*s).given(stp),
 		opt("hello-time", func(l *link) *duration { return &l.Bridge.HelloTime }, 3*s, 4*s).given(stp),
 		opt("max-age", func(l *link) *duration { return &l.Bridge.MaxAge }, 12*s, 14*s).given(stp),

@@ -10,6 +10,11 @@ import (
 	"netrender/internal/testenv"
 )
 
+func TestMain(m *testing.M) {
+	testenv.SeedProperties()
+	m.Run()
+}
+
 // hostileText favours the characters that mean something in some syntax.
 func hostileText() *rapid.Generator[string] {
 	return rapid.OneOf(rapid.StringOf(rapid.SampledFrom([]rune("a1 \t\n\r'\"`\\$(){}[];#=%*?~&|<>!é"))), rapid.String())

@@ -5,6 +5,7 @@
 package testenv
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"runtime"
@@ -38,5 +39,13 @@ func NeedRoot(t testing.TB) {
 	t.Helper()
 	if runtime.GOOS != "linux" || os.Geteuid() != 0 {
 		Missing(t, "the test needs root on Linux")
+	}
+}
+
+// SeedProperties makes a package's property tests try the same cases in every
+// run, unless -rapid.seed asks for others. Call it from TestMain.
+func SeedProperties() {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
 	}
 }
