@@ -69,6 +69,15 @@ func (p *Plan) LoseIdleIP(l *Link) {
 	}
 }
 
+// LoseConnectedMode reports an InfiniBand mode other than the kernel's default.
+// It is still written, as systemd.network(5) has it.
+func (p *Plan) LoseConnectedMode(l *Link) {
+	if l.InfiniBandMode.Is(model.InfiniBandConnected) {
+		LoseOpt(p, l, "infiniband-mode", l.InfiniBandMode,
+			`it is written, but systemd 257 ignores the [IPoIB] section; a udev rule with ATTR{mode}="connected" sets it`)
+	}
+}
+
 // TooSmallForIPv6 reports whether l has an MTU that systemd-networkd would raise
 // to 1280 only for the sake of a link-local address that nothing asks for.
 func (l *Link) TooSmallForIPv6() bool {

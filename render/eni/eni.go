@@ -37,15 +37,14 @@ type writer struct {
 	plan *plan.Plan
 	file syntax.Interfaces
 	// ng is true for ifupdown-ng, which merges a link's stanzas into one.
-	ng bool
-	// taken holds the ranks at which the kernel will already have a route.
-	taken map[plan.RouteRank]bool
+	ng    bool
+	ranks map[plan.RouteRank]*rank
 	// named finds the links by their kernel names.
 	named map[string]*plan.Link
 }
 
 func write(p *plan.Plan) {
-	w := writer{plan: p, ng: p.Options.Dialect == render.Alpine, taken: leasedRanks(p), named: map[string]*plan.Link{}}
+	w := writer{plan: p, ng: p.Options.Dialect == render.Alpine, ranks: ranks(p), named: map[string]*plan.Link{}}
 	for _, l := range p.Links {
 		w.named[l.Device] = l
 	}

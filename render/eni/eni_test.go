@@ -153,13 +153,13 @@ auto eth0
 iface eth0 inet static
     address 192.0.2.10/32
     post-up ip route add 203.0.113.0/25 dev eth0 scope link || true
-    pre-down ip route del 203.0.113.0/25 dev eth0 scope link || true
+    pre-down ip route del 203.0.113.0/25 dev eth0 scope link 2>/dev/null || true
     post-up ip route add default via 198.51.100.1 dev eth0 table 120 onlink || true
-    pre-down ip route del default via 198.51.100.1 dev eth0 table 120 onlink || true
+    pre-down ip route del default via 198.51.100.1 dev eth0 table 120 onlink 2>/dev/null || true
     post-up ip rule add priority 300 from 192.0.2.0/24 table 120 || true
-    pre-down ip rule del priority 300 from 192.0.2.0/24 table 120 || true
+    pre-down ip rule del priority 300 from 192.0.2.0/24 table 120 2>/dev/null || true
     post-up ip -6 route add unreachable 2001:db8:9::/48 || true
-    pre-down ip -6 route del unreachable 2001:db8:9::/48 || true
+    pre-down ip -6 route del unreachable 2001:db8:9::/48 2>/dev/null || true
 `},
 	}, {
 		Name:  "a route waits for the last address",

@@ -9,16 +9,33 @@ import (
 	"netrender/model"
 )
 
-// leasedRanks returns the ranks of the default routes that DHCPv4 may bring.
-func leasedRanks(p *plan.Plan) map[plan.RouteRank]bool {
-	ranks := map[plan.RouteRank]bool{}
+// A rank counts the routes that the kernel cannot tell apart.
+type rank struct {
+	routes int
+	// taken says that the kernel will have one of them before the next is added.
+	taken bool
+}
+
+// ranks counts every route, and the default routes that DHCPv4 may bring.
+func ranks(p *plan.Plan) map[plan.RouteRank]*rank {
+	all := map[plan.RouteRank]*rank{}
+	count := func(r model.Route) *rank {
+		key := plan.RankOf(r)
+		if all[key] == nil {
+			all[key] = new(rank)
+		}
+		all[key].routes++
+		return all[key]
+	}
 	for _, l := range p.Links {
 		if l.DHCP4.Is(true) {
-			lease := model.Route{To: netip.PrefixFrom(netip.IPv4Unspecified(), 0), Metric: l.DHCP4Overrides.RouteMetric}
-			ranks[plan.RankOf(lease)] = true
+			count(model.Route{To: netip.PrefixFrom(netip.IPv4Unspecified(), 0), Metric: l.DHCP4Overrides.RouteMetric}).taken = true
+		}
+		for _, r := range l.Routes {
+			count(r)
 		}
 	}
-	return ranks
+	return all
 }
 
 func (i *iface) routes() {
@@ -31,32 +48,40 @@ func (i *iface) routes() {
 		for _, r := range i.RoutesOf(f) {
 			// "ip route add" fails for a second route of one rank. From the
 			// gateway option, that would also stop ifup.
-			verb := "add"
-			if rank := plan.RankOf(r); i.taken[rank] {
+			verb, rank := "add", i.ranks[plan.RankOf(r)]
+			if rank.taken {
 				verb = "append"
-			} else {
-				i.taken[rank] = true
 			}
+			rank.taken = true
 			if verb == "add" && !hasGateway && i.gateway(r) {
 				hasGateway = true
 				continue
 			}
 			words := plan.RouteWords(i.reachable(r), i.Device)
 			s.Run(syntax.PostUp, slices.Concat(ip, []string{"route", verb}, words)...)
-			s.Run(syntax.PreDown, slices.Concat(ip, []string{"route", "del"}, words)...)
+			s.Try(syntax.PreDown, slices.Concat(ip, []string{"route", "del"}, words)...)
 		}
 		for _, r := range i.RulesOf(f) {
 			s.Run(syntax.PostUp, slices.Concat(ip, []string{"rule", "add"}, plan.RuleWords(r))...)
-			s.Run(syntax.PreDown, slices.Concat(ip, []string{"rule", "del"}, plan.RuleWords(r))...)
+			s.Try(syntax.PreDown, slices.Concat(ip, []string{"rule", "del"}, plan.RuleWords(r))...)
 		}
 	}
 }
 
-// gateway writes r as the gateway of a static stanza, if that can say all of
-// it. The option always means on-link. In ifupdown-ng one metric would serve
-// both families.
+// fitsGateway reports whether the gateway option can say all of r.
+func (i *iface) fitsGateway(r model.Route) bool {
+	if !i.ng {
+		// ifupdown always adds "onlink".
+		return plan.IsGateway(r) && !r.OnLink.Is(false)
+	}
+	// Only some versions of ifupdown-ng add it. Both families share one metric,
+	// whose default of 1 would put the route behind others of its rank.
+	return plan.IsGateway(r) && !r.OnLink.Set && !r.Metric.Set && i.ranks[plan.RankOf(r)].routes == 1
+}
+
+// gateway writes r as the gateway of a static stanza, if it can.
 func (i *iface) gateway(r model.Route) bool {
-	if !plan.IsGateway(r) || r.OnLink.Is(false) || (i.ng && r.Metric.Set) {
+	if !i.fitsGateway(r) {
 		return false
 	}
 	via := r.Via.Value

@@ -88,6 +88,9 @@ func (d *device) link() {
 	}
 	set(d.yaml, "wakeonlan", d.plan.WakeOnLAN(d.Link))
 	set(d.yaml, "infiniband-mode", d.InfiniBandMode)
+	if !d.networkManager {
+		d.plan.LoseConnectedMode(d.Link)
+	}
 	set(d.yaml, "optional", d.Optional)
 	set(d.yaml, "critical", d.KeepConfiguration)
 

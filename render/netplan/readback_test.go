@@ -49,7 +49,7 @@ ethernets:
   b: {}
   c: {}
   d: {}
-  ib0: {infiniband-mode: connected}
+  ib0: {infiniband-mode: datagram}
 bonds:
   e:
     interfaces: [b]

@@ -21,6 +21,7 @@ func networkFile(p *plan.Plan, l *plan.Link) *syntax.Unit {
 	set(network, "KeepConfiguration", l.KeepConfiguration)
 	stacking(&file, p, l)
 	set(file.Section("IPoIB"), "Mode", l.InfiniBandMode)
+	p.LoseConnectedMode(l)
 
 	for _, a := range l.Addresses {
 		address := file.Append("Address")

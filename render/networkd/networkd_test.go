@@ -154,6 +154,7 @@ bridges: {br0: {interfaces: [port], parameters: {stp: false, forward-delay: 0, h
 		Name:  "starting and stopping",
 		Input: `{version: 2, ethernets: {eth0: {activation-mode: manual, optional: true, critical: true}, ib0: {activation-mode: "off", infiniband-mode: connected}}}`,
 		Has:   []string{"RequiredForOnline=no\nActivationPolicy=manual\n", "KeepConfiguration=yes\n", "ActivationPolicy=always-down\n", "[IPoIB]\nMode=connected\n"},
+		Lost:  []string{"infiniband-mode"},
 	}, {
 		Name:  "an MTU too small for IPv6 is kept from being raised",
 		Input: `{version: 2, ethernets: {eth0: {mtu: 576}}}`,
