@@ -11,6 +11,7 @@ import (
 	"netrender"
 	"netrender/diag"
 	"netrender/internal/install"
+	"netrender/model"
 	"netrender/render"
 )
 
@@ -63,6 +64,7 @@ Nothing is brought up: the back end does that at the next boot, or see "apply".`
 // A rendering is all that one run of render came to.
 type rendering struct {
 	target   netrender.Target
+	config   *model.Config
 	disabled bool
 	files    []render.File
 	// report is empty without --write or --diff.
@@ -127,9 +129,10 @@ func (a *app) renderSource(cmd *cobra.Command, source string, f *renderFlags) (*
 	if err := in.Diagnostics.Err(); err != nil {
 		return nil, err
 	}
+	r.config = in.Config
 	if off := in.Config.Disabled; off.Is(true) {
 		r.disabled = true
-		r.problems = append(in.Diagnostics, diag.Notef(off.Pos, "network configuration is disabled, so nothing is written"))
+		r.problems = slices.Concat(in.Diagnostics, diag.List{diag.Notef(off.Pos, "network configuration is disabled, so nothing is written")})
 		return r, nil
 	}
 	if probeErr != nil {

@@ -13,6 +13,7 @@ import (
 	"netrender/internal/claims"
 	"netrender/internal/install"
 	"netrender/internal/rootfs"
+	"netrender/internal/source"
 	"netrender/internal/target"
 	"netrender/internal/verify"
 	"netrender/model"
@@ -100,6 +101,9 @@ type exam struct {
 	manifestErr error
 	installed   map[string]bool
 	recorded    recorded
+	// found is what cloud-init would find in the root now, and foundErr why that fails.
+	found    *source.Result
+	foundErr error
 	// units caches unitOf.
 	units map[string]string
 
@@ -121,6 +125,10 @@ func Examine(root *rootfs.Root, opts Options) *Report {
 		e.installed["/"+r.Path] = r.State == install.Installed
 	}
 	e.recorded = readRecorded(root, e.cloudInit.Config.StateDir())
+	machine := &source.Machine{Root: root, Config: e.cloudInit.Config, NICs: e.NICs}
+	if e.found = new(source.Result); e.cloudInitConfigures() {
+		e.found, e.foundErr = machine.Find()
+	}
 
 	report := &Report{}
 	for _, question := range []struct {

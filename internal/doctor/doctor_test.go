@@ -239,6 +239,7 @@ func machineScenarios() map[string]scenario {
 func cloudInitScenarios() map[string]scenario {
 	const boot, status = "util.py[DEBUG]: Cloud-init v. 26.2 running 'init-local' at noon\n", "var/lib/cloud/data/status.json"
 	const fellBack, dropIn = "cc_final_message.py[WARNING]: Used fallback datasource\n", "etc/cloud/cloud.cfg.d/9.cfg"
+	const seed = "var/lib/cloud/seed/nocloud/"
 	on := func(more tree, want, says string) scenario {
 		return scenario{bare: true, add: byCloudInit(more), opts: running(nil), want: want, says: says}
 	}
@@ -267,6 +268,9 @@ func cloudInitScenarios() map[string]scenario {
 			want: "problem source-macs", says: "has the disk's instance ID, so cloud-init will leave the files alone"},
 		"a new seed with a new ID": {bare: true, add: byCloudInit(nil), source: strings.ReplaceAll(simple, mac, otherMAC), sourceID: "i-2",
 			want: "warning source-macs", says: "input has the instance ID i-2, and the disk has i-1"},
+		"a new seed in the root": on(tree{seed + "meta-data": "instance-id: i-2", seed + "user-data": ""}, "", "now has the instance ID i-2"),
+		"network in user-data": on(tree{seed + "meta-data": "instance-id: i-1", seed + "user-data": "#cloud-config\nnetwork: {version: 2}\n"},
+			"warning datasource", "user-data"),
 		"a baked image":   {add: targettest.CloudInit(), want: "problem cloud-init-overwrites", says: "--disable-cloud-init"},
 		"a later install": {add: targettest.Merge(targettest.CloudInit(), tree{idFile: "i-1"}), opts: running(nil), want: "warning cloud-init-overwrites"},
 	}

@@ -37,7 +37,7 @@ func (e *exam) groups() []*group {
 	return groups
 }
 
-// generator returns who a file's header says wrote it, or "".
+// generator returns who a file's header or name says wrote it, or "".
 func generator(f claims.File) string {
 	first, _, _ := bytes.Cut(f.Data, []byte("\n"))
 	switch {
@@ -45,6 +45,8 @@ func generator(f claims.File) string {
 		return "cloud-init"
 	case bytes.HasSuffix(first, []byte(" automatically, do not edit.")):
 		return strings.TrimSuffix(strings.TrimPrefix(string(first), "# Created by "), " automatically, do not edit.")
+	case strings.Contains(f.Path, "cloud-init"):
+		return "cloud-init" // its networkd files have no header
 	}
 	return ""
 }

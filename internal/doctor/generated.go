@@ -30,7 +30,7 @@ func (e *exam) checkGenerated() {
 			e.checkInstalled(r)
 		case r.State == install.Displaced:
 			e.fact("/%s was displaced, and is kept in /%s", r.Path, install.BackupDir)
-		case e.root.Exists(r.Path):
+		case len(r.Keys) == 0 && e.root.Exists(r.Path):
 			e.find(Warning, "file-stale", r.Path, "is from an earlier install, and was left because it had been edited").
 				advise("remove it, or give it another name to keep it")
 		}

@@ -1,10 +1,14 @@
 package doctor
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
+	"netrender/diag"
 	"netrender/internal/install"
+	"netrender/internal/source"
 	"netrender/internal/target"
 )
 
@@ -54,8 +58,11 @@ func (e *exam) rewriteReason() string {
 		return datasource + " does that at every boot"
 	case id.text == noDatasourceID:
 		return "it does so whenever it finds no datasource, and any that it finds is a new instance"
-	case e.sourceID() != "" && id.text != "" && e.sourceID() != id.text && !config.ManualCacheClean.Value:
+	case id.text == "" || config.ManualCacheClean.Value:
+	case e.sourceID() != "" && e.sourceID() != id.text:
 		return e.Source.Name + " has the instance ID " + e.sourceID() + ", and the disk has " + id.text
+	case e.sourceID() == "" && e.found.InstanceID != "" && e.found.InstanceID != id.text:
+		return "its datasource now has the instance ID " + e.found.InstanceID + ", and the disk has " + id.text
 	}
 	return ""
 }
@@ -80,6 +87,7 @@ func (e *exam) checkNextBoot() {
 		e.fact("%s", whyNot)
 		return
 	}
+	e.checkFound()
 	reason := e.rewriteReason()
 	switch {
 	case reason != "":
@@ -100,6 +108,29 @@ func (e *exam) checkNextBoot() {
 	}
 	e.find(level, "cloud-init-overwrites", "/etc/cloud/cloud.cfg", "cloud-init will write its own files over netrender's %s", when).
 		advise("install with --disable-cloud-init, which adds /%s", install.CloudInitDropIn)
+}
+
+// checkFound tells where cloud-init would get its config now.
+func (e *exam) checkFound() {
+	add := func(level Level, d diag.Diagnostic) {
+		f := e.find(level, "datasource", "/etc/cloud", "%s", d.Message).at(d.Pos.Line)
+		f.File = cmp.Or(d.Pos.File.Name(), f.File)
+		f.advise("%s", cmp.Or(d.Advice, "for the whole story, run: netrender explain"))
+	}
+	for _, d := range e.found.Diagnostics {
+		if d.Severity == diag.Warning && !slices.Contains(e.cloudInit.Config.Unreadable, d.Pos.File.Name()) {
+			add(Warning, d)
+		}
+	}
+	failure, failed := errors.AsType[*source.Error](e.foundErr)
+	switch winner := e.found.Winner; {
+	case failed && failure.Unreachable:
+		add(Unknown, failure.Diagnostic)
+	case failed:
+		add(Problem, failure.Diagnostic)
+	case winner.Outcome == source.Used && (e.Machine != nil || winner.Kind != source.Fallback):
+		e.fact("cloud-init would now take its config from %s: %s", winner.Kind.Title(), winner.Detail)
+	}
 }
 
 // checkInstanceID is for a root on which cloud-init writes only for a new instance.

@@ -87,3 +87,24 @@ func TestReplaceKeepsTheRestOfInterfaces(t *testing.T) {
 	uninstall(t, dir)
 	same(t, start, roottest.Read(t, dir))
 }
+
+func TestAnOriginalThatComesBackIsALeftover(t *testing.T) {
+	const ifcfg, keyfile = "etc/sysconfig/network-scripts/ifcfg-eth0", "etc/NetworkManager/system-connections/eth0"
+	profile := file(keyfile, "[connection]\ntype=ethernet\ninterface-name=eth0\n")
+	for _, original := range []string{"DEVICE=eth0\n", "DEVICE=eth0\nMTU=1400\n"} {
+		dir := roottest.Dir(t, targettest.Images()["rhel:9"], tree{ifcfg: original})
+		start := roottest.Read(t, dir)
+		put(t, dir, file(ifcfg, "DEVICE=eth0\n"))
+		plan, err := install.Preview(dir, []render.File{profile}, install.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		says(t, plan, ifcfg+":1: warning: this file also claims eth0")
+
+		plan = putWith(t, dir, install.Options{Replace: true}, profile)
+		same(t, "create "+keyfile+", displace "+ifcfg, actions(plan))
+		says(t, plan, "")
+		uninstall(t, dir)
+		same(t, start, roottest.Read(t, dir))
+	}
+}

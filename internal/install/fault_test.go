@@ -28,7 +28,7 @@ func firstSet() []render.File {
 func secondSet() []render.File {
 	return []render.File{
 		file("etc/both", "2"), file("etc/new/deep", "2"), file("etc/taken", "2"),
-		shared("etc/resolv.conf", "nameserver 192.0.2.1\n", "nameserver"),
+		resolvConf("nameserver 192.0.2.1\n", "nameserver"),
 	}
 }
 

@@ -24,8 +24,8 @@ func file(path, text string) render.File {
 	return render.File{Path: path, Mode: 0o644, Data: []byte(text)}
 }
 
-func shared(path, text string, keys ...string) render.File {
-	return render.File{Path: path, Mode: 0o644, Data: []byte(text), Keys: keys}
+func resolvConf(text string, keys ...string) render.File {
+	return render.File{Path: "etc/resolv.conf", Mode: 0o644, Data: []byte(text), Keys: keys}
 }
 
 func put(t *testing.T, dir string, files ...render.File) *install.Plan {
@@ -110,7 +110,7 @@ func TestInstallAndUninstall(t *testing.T) {
 
 func TestASecondInstallTouchesNothing(t *testing.T) {
 	dir := roottest.Dir(t, tree{"etc/a": "theirs", "etc/resolv.conf": "options rotate\n"})
-	files := []render.File{file("etc/a", "a"), shared("etc/resolv.conf", "nameserver 192.0.2.1\n", "nameserver")}
+	files := []render.File{file("etc/a", "a"), resolvConf("nameserver 192.0.2.1\n", "nameserver")}
 	put(t, dir, files...)
 	install.BeforeWrite(t, func() error { return errors.New("something was written") })
 	if plan := put(t, dir, files...); plan.Changed() {
@@ -141,14 +141,14 @@ func TestSharedFilesAreUndoneByKey(t *testing.T) {
 	dir := roottest.Dir(t, tree{name: roottest.Mode(0o664, "nameserver 10.0.0.1\nsearch old.example\n")})
 	text := func() string { return roottest.Read(t, dir)[name] }
 
-	put(t, dir, shared(name, "nameserver 192.0.2.1\nsearch new.example\n", "nameserver", "search"))
+	put(t, dir, resolvConf("nameserver 192.0.2.1\nsearch new.example\n", "nameserver", "search"))
 	roottest.Write(t, dir, tree{name: text() + "options rotate\n"})
-	says(t, put(t, dir, shared(name, "nameserver 192.0.2.2\nsearch new.example\n", "nameserver")), "")
+	says(t, put(t, dir, resolvConf("nameserver 192.0.2.2\nsearch new.example\n", "nameserver")), "")
 	same(t, roottest.Mode(0o664, "nameserver 192.0.2.2\nsearch old.example\noptions rotate\n"), text())
 	uninstall(t, dir)
 	same(t, roottest.Mode(0o664, "nameserver 10.0.0.1\nsearch old.example\noptions rotate\n"), text())
 
-	put(t, dir, shared(name, "nameserver 192.0.2.1\nsearch new.example\n", "nameserver", "search"))
+	put(t, dir, resolvConf("nameserver 192.0.2.1\nsearch new.example\n", "nameserver", "search"))
 	roottest.Write(t, dir, tree{name: "nameserver 198.51.100.1\nsearch new.example\n"})
 	says(t, uninstall(t, dir), "nameserver is no longer wanted here, but it has been edited")
 	same(t, "nameserver 198.51.100.1\nsearch old.example\n", text())
@@ -162,7 +162,7 @@ func TestAnUntouchedSharedFileComesBackExactly(t *testing.T) {
 		{"var/lib/": "", "etc/resolv.conf": "nameserver 10.0.0.1\n# between\nnameserver 10.0.0.2"},
 	} {
 		dir := roottest.Dir(t, start)
-		put(t, dir, shared("etc/resolv.conf", header+"nameserver 192.0.2.1\nsearch a.example\n", "nameserver", "search"))
+		put(t, dir, resolvConf(header+"nameserver 192.0.2.1\nsearch a.example\n", "nameserver", "search"))
 		uninstall(t, dir)
 		same(t, start, roottest.Read(t, dir))
 	}
@@ -176,7 +176,7 @@ func TestSymlinksStayInTheRoot(t *testing.T) {
 		"etc/folder":      roottest.Link(outside),
 		"var":             roottest.Link("../../../../" + outside),
 	})
-	plan := put(t, dir, file("etc/a", "a"), file("etc/folder/b", "b"), shared("etc/resolv.conf", "nameserver 192.0.2.1\n", "nameserver"))
+	plan := put(t, dir, file("etc/a", "a"), file("etc/folder/b", "b"), resolvConf("nameserver 192.0.2.1\n", "nameserver"))
 	says(t, plan, "resolv.conf: warning: this is a symlink or a mount point")
 	same(t, tree{"resolv.conf": "host", "a": "host"}, roottest.Read(t, outside))
 	got := roottest.Read(t, dir)

@@ -26,6 +26,7 @@ type lock struct {
 
 func acquire(d *disk) (*lock, error) {
 	l := &lock{disk: d}
+	vanished := 0
 	for deadline := time.Now().Add(lockWait); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		held, err := l.try()
 		d.forget()
@@ -33,7 +34,9 @@ func acquire(d *disk) (*lock, error) {
 			return l, nil
 		}
 		// The last holder may have removed the folder under us.
-		if err != nil && !errors.Is(err, syscall.ENOENT) {
+		if errors.Is(err, syscall.ENOENT) && vanished < 100 {
+			vanished++
+		} else if err != nil {
 			d.prune(l.created)
 			return nil, err
 		}

@@ -63,12 +63,12 @@ func (p *planner) install(files []render.File, opts Options) (*Plan, error) {
 			p.put(f)
 		}
 	}
+	p.checkLeftovers(files, opts)
 	for _, r := range p.remaining() {
 		if r.State != Displaced {
 			p.retire(r)
 		}
 	}
-	p.checkLeftovers(files, opts)
 	// A displaced file stays out of the way, or it would defeat the next install.
 	p.records = append(p.records, p.remaining()...)
 	p.checkEffect(files, opts)
@@ -169,11 +169,22 @@ func (p *planner) put(f render.File) {
 	})
 	r.State, r.SHA256, r.Mode, r.Keys = Installed, digest, Mode(f.Mode), nil
 	p.records = append(p.records, r)
-	after := &node{data: f.Data, mode: f.Mode}
-	if s.before != nil {
-		after.label = s.before.label
+	p.change(f.Path, s, s.before.replacement(f.Data, f.Mode), Update)
+}
+
+// replacement returns a file of ours to take n's place, and its SELinux label.
+func (n *node) replacement(data []byte, mode os.FileMode) *node {
+	next := &node{data: data, mode: mode}
+	if n != nil {
+		next.label = n.label
 	}
-	p.change(f.Path, s, after, Update)
+	return next
+}
+
+// edited reports whether a record's path holds something of which there is no
+// other copy: neither what was written there, nor the original.
+func (p *planner) edited(r Record, now *node) bool {
+	return now != nil && now.digest() != r.SHA256 && now.digest() != p.original(r).digest()
 }
 
 // retire undoes a record that is no longer wanted.
@@ -184,7 +195,7 @@ func (p *planner) retire(r Record) {
 		return
 	}
 	s, original := p.look(r.Path), p.original(r)
-	if s.before != nil && s.before.digest() != r.SHA256 && s.before.digest() != original.digest() {
+	if p.edited(r, s.before) {
 		advice := "remove it, or give it another name to keep it"
 		if r.Original != nil {
 			advice += "; the next run then puts the original back"
@@ -194,11 +205,14 @@ func (p *planner) retire(r Record) {
 		p.records = append(p.records, r)
 		return
 	}
+	if original == nil && r.Original != nil {
+		p.Diagnostics.Add(diag.Warnf(p.at(BackupDir+"/"+r.Path), "this backup is gone, so the original cannot be put back"))
+	}
 	p.change(r.Path, s, original, Restore)
 	p.dropBackup(r)
 }
 
-// original returns what was at a record's path first.
+// original returns what was at a record's path first, if that can still be had.
 func (p *planner) original(r Record) *node {
 	o := r.Original
 	if o == nil {
@@ -208,7 +222,6 @@ func (p *planner) original(r Record) *node {
 	if o.Symlink == "" {
 		backup := p.look(BackupDir + "/" + r.Path).before
 		if backup == nil {
-			p.Diagnostics.Add(diag.Warnf(p.at(BackupDir+"/"+r.Path), "this backup is gone, so the original cannot be put back"))
 			return nil
 		}
 		n.data = backup.data
