@@ -103,7 +103,7 @@ const dmiDir = "/sys/class/dmi/id/"
 func (m *Machine) DMI(key string) string {
 	value := readValue(m.Root, dmiDir+dmiFile(key))
 	// Firmware leaves an unset string filled with 0xff.
-	return strings.Trim(value, "\xff")
+	return strings.ToValidUTF8(value, "")
 }
 
 // dmiFile returns the kernel's name for a DMI string, or "".
