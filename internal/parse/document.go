@@ -43,7 +43,7 @@ func readDocument(r *read.Reader, n *yamlnode.Node, opts Options) Format {
 	case Azure:
 		azure.Read(r, root)
 	}
-	if cfg := r.Config; r.Errors() == 0 && len(cfg.Links) == 0 && cfg.DNS.IsZero() {
+	if cfg := r.Config; r.Errors() == 0 && len(cfg.Links)+len(cfg.Netplan) == 0 && cfg.DNS.IsZero() {
 		r.Report(diag.Warnf(n.Pos, "the config defines no links").Advise("to leave the network alone, write \"config: disabled\""))
 	}
 	return format

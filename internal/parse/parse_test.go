@@ -18,6 +18,7 @@ func TestDocuments(t *testing.T) {
 		"disabled with version": {in: "version: 1\nconfig: disabled", want: "global Disabled=true"},
 		"no version":            {in: body, want: link, problems: []string{"1:1 warning no version"}},
 		"no links":              {in: "version: 2", problems: []string{"1:1 warning defines no"}},
+		"only a renderer":       {in: "version: 2\nrenderer: NetworkManager", want: "global Netplan=[renderer:NetworkManager]"},
 		"empty":                 {in: "# nothing\n", problems: []string{"1:1 error is empty"}},
 		"only a word":           {in: "network: disabled", problems: []string{"1:10 error config: disabled"}},
 		"misspelt disabled":     {in: "config: disable", problems: []string{`1:9 error "disabled"`}},
