@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"netrender/diag"
 	"netrender/internal/plan"
@@ -62,7 +61,7 @@ func section(l *plan.Link) string {
 
 // definitionIDs returns the key that each link is defined under. Without a
 // match, netplan takes the key for the link's name. With one it is a label,
-// which has to be unique and of printable ASCII without spaces.
+// which has to be unique.
 func definitionIDs(p *plan.Plan) map[*plan.Link]string {
 	ids := make(map[*plan.Link]string, len(p.Links))
 	// Within a section, this key chooses the daemon.
@@ -80,21 +79,13 @@ func definitionIDs(p *plan.Plan) map[*plan.Link]string {
 		if l.Match.IsZero() {
 			continue
 		}
-		label := strings.Map(labelRune, l.ID)
-		id := label
+		id := l.ID
 		for n := 2; taken[id]; n++ {
-			id = label + "-" + strconv.Itoa(n)
+			id = l.ID + "-" + strconv.Itoa(n)
 		}
 		ids[l], taken[id] = id, true
 	}
 	return ids
-}
-
-func labelRune(r rune) rune {
-	if r <= ' ' || r > '~' {
-		return '_'
-	}
-	return r
 }
 
 // usesNetworkManager reports whether the input has netplan configure l through

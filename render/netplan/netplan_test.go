@@ -47,9 +47,10 @@ network:
 		Has:     []string{"    uplink:\n      match:\n        macaddress: \"02:00:5e:10:00:0a\"\n        driver:\n        - \"virtio*\"\n        - e1000\n"},
 		Lacks:   []string{"set-name", "ens3"},
 	}, {
-		Name:  "a label that netplan would refuse, or that is another link's name, is changed",
-		Input: `{version: 2, ethernets: {"up link": {match: {driver: e1000}}, up_link: {}}, vlans: {v5: {id: 5, link: "up link"}}}`,
-		Has:   []string{"    up_link: {}\n", "    up_link-2:\n      match:\n", "link: up_link-2\n"},
+		Name:  "a label that is another link's name is changed",
+		Input: `{version: 2, ethernets: {a: {match: {driver: e1000}}, b: {}}, vlans: {v5: {id: 5, link: a}}}`,
+		Edit:  func(c *model.Config) { c.Links[1].Name = model.Some("a") },
+		Has:   []string{"    a: {}\n", "    a-2:\n      match:\n", "link: a-2\n"},
 	}, {
 		Name:  "the loopback link gets more addresses",
 		Input: `{version: 2, ethernets: {lo: {match: {name: lo}, addresses: [192.0.2.1/32]}}}`,
