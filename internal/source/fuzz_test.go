@@ -25,16 +25,17 @@ func FuzzFind(f *testing.F) {
 		`{"uuid": "u", "network_config": {"content_path": "/latest/meta_data.json"}}`,
 		"52:54:00:00:00:01",
 	}
+	tree := files{}
 	for i, text := range texts {
 		f.Add(uint8(i), text)
+		tree[names[i]] = text
 	}
+	root := roottest.New(f, tree)
 	f.Fuzz(func(t *testing.T, which uint8, text string) {
-		tree := files{}
-		for i, name := range names {
-			tree[name] = roottest.Mode(0o644, texts[i])
-		}
-		tree[names[int(which)%len(names)]] = roottest.Mode(0o644, text)
-		r, err := machine(t, tree).Find()
+		name := names[int(which)%len(names)]
+		roottest.Write(t, root.Dir(), files{name: roottest.Mode(0o644, text)})
+		defer roottest.Write(t, root.Dir(), files{name: tree[name]})
+		r, err := source.NewMachine(root).Find()
 		if _, typed := errors.AsType[*source.Error](err); typed != (r.Winner.Outcome == source.Failed) {
 			t.Errorf("the winner is %v, but the error is %v", r.Winner, err)
 		}
