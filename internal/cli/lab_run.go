@@ -47,7 +47,7 @@ and render warns of it. If any cell fails, the exit status is 1.`,
 	cmd.Flags().StringVar(&flags.with, "with", "", "score another net-convert `COMMAND`")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write a JUnit report to `FILE`")
 	cmd.Flags().BoolVar(&flags.list, "list", false, "print the scenarios' names, and run nothing")
-	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "print the files and the back end's log for each failure")
+	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "as each cell fails, print its files and the back end's log")
 	return cmd
 }
 
@@ -79,6 +79,9 @@ func (a *app) labRun(cmd *cobra.Command, patterns []string, flags labRunFlags) e
 				finished++
 				fmt.Fprintf(a.stderr, "[%d/%d] %s on %s: %s (%.0f s)\n",
 					finished, len(scenarios)*len(backends), printable(c.Scenario), c.Backend, c.Status, c.Seconds)
+				if flags.verbose && c.Status == lab.Fail {
+					fmt.Fprint(a.stderr, indented(cellDetail(c)))
+				}
 			},
 		})
 		if err != nil {
@@ -147,7 +150,7 @@ func (a *app) reportCells(cells []lab.Cell, backends []guest.Backend, env lab.En
 			return err
 		}
 	} else {
-		printCellNotes(a.stdout, cells, flags.verbose)
+		printCellNotes(a.stdout, cells)
 		printCellTable(a.stdout, cells, backends)
 		fmt.Fprintf(a.stdout, "%s in %s: %d passed, %d at a limit, %d failed\n",
 			count(len(cells), "cell"), took, counts[lab.Pass], counts[lab.Limit], counts[lab.Fail])
@@ -159,16 +162,14 @@ func (a *app) reportCells(cells []lab.Cell, backends []guest.Backend, env lab.En
 }
 
 // printCellNotes says why each cell that did not pass did not.
-func printCellNotes(out io.Writer, cells []lab.Cell, verbose bool) {
+func printCellNotes(out io.Writer, cells []lab.Cell) {
 	s := styleFor(out)
 	for _, c := range cells {
 		title := s.bold(printable(c.Scenario) + " on " + string(c.Backend))
-		switch {
-		case c.Status == lab.Limit:
+		switch c.Status {
+		case lab.Limit:
 			fmt.Fprintf(out, "%s %s: %s\n", s.yellow("limit"), title, printable(strings.Join(c.Limits, ", ")))
-		case c.Status == lab.Fail && verbose:
-			fmt.Fprintf(out, "%s %s\n%s", s.red("FAIL"), title, indented(cellDetail(c)))
-		case c.Status == lab.Fail:
+		case lab.Fail:
 			fmt.Fprintf(out, "%s %s\n%s", s.red("FAIL"), title, indented(strings.Join(c.Failures, "\n")))
 		}
 	}

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"netrender/internal/lab/guest"
@@ -12,66 +11,42 @@ import (
 // change. Idle time, unlike the clock, does not run out while a busy host keeps
 // the guest from its work.
 const (
-	patienceWhenDone = 15 * time.Second
-	patienceWhenBusy = 45 * time.Second
+	patienceWhenDone = 12 * time.Second
+	patienceWhenBusy = 40 * time.Second
 	// restlessLimit ends the wait for a guest that never stops changing.
-	restlessLimit = 10 * time.Minute
-	pollInterval  = time.Second
+	restlessLimit = 15 * time.Minute
 )
 
-// A probe looks at the guest. It returns whether all is well, and a text that
+// A judge reads a sample. It returns whether all is well, and a text that
 // changes whenever what it saw does.
-type probe func() (ok bool, seen string, err error)
+type judge func(guest.Sample) (ok bool, seen string, err error)
 
-// await calls look until all is well with the back end at rest, or until
-// nothing changes any more.
-func await(ctx context.Context, g *guest.Guest, look probe) error {
+// await samples the guest with a script until all is well with the back end at
+// rest, or until nothing changes any more. It reports whether the back end
+// came to rest.
+func await(ctx context.Context, g *guest.Guest, script string, judge judge) (bool, error) {
 	var (
-		last  string
-		since time.Duration
+		last    string
+		changed time.Duration
 	)
-	for deadline := time.Now().Add(restlessLimit); time.Now().Before(deadline); time.Sleep(pollInterval) {
-		ok, seen, err := look()
+	deadline := time.Now().Add(restlessLimit)
+	for {
+		sample, err := g.Sample(ctx, script)
 		if err != nil {
-			return err
+			return false, err
 		}
-		idle, err := idleTime(ctx, g)
+		ok, seen, err := judge(sample)
 		if err != nil {
-			return err
+			return false, err
 		}
-		if seen != last || since == 0 {
-			last, since = seen, idle
+		if seen != last || changed == 0 {
+			last, changed = seen, sample.Idle
 		}
-		if over, err := isOver(ctx, g, look, ok, idle-since); over || err != nil {
-			return err
+		quiet := sample.Idle - changed
+		if (sample.Done && (ok || quiet >= patienceWhenDone)) || quiet >= patienceWhenBusy || time.Now().After(deadline) {
+			return sample.Done, nil
 		}
+		// The longer nothing has happened, the less often it pays to look.
+		time.Sleep(min(quiet/2, 4*time.Second))
 	}
-	return nil
-}
-
-func isOver(ctx context.Context, g *guest.Guest, look probe, ok bool, quiet time.Duration) (bool, error) {
-	if quiet >= patienceWhenBusy {
-		return true, nil
-	}
-	if !ok && quiet < patienceWhenDone {
-		return false, nil
-	}
-	if done, err := g.BackendDone(ctx); !done || !ok || err != nil {
-		return done, err
-	}
-	// The back end may have undone something since the last look.
-	ok, _, err := look()
-	return ok, err
-}
-
-func idleTime(ctx context.Context, g *guest.Guest) (time.Duration, error) {
-	out, err := g.Output(ctx, `read -r up idle </proc/uptime; printf %ss "$idle"`)
-	if err != nil {
-		return 0, err
-	}
-	idle, err := time.ParseDuration(out)
-	if err != nil {
-		return 0, fmt.Errorf("reading the guest's idle time: %w", err)
-	}
-	return idle, nil
 }

@@ -96,7 +96,7 @@ done
 	return away.String() + back.String() + "udevadm settle"
 }
 
-// netrender runs one of netrender's commands on the input, in the guest.
-func (t *trial) netrender(ctx context.Context, g *guest.Guest, command string) (guest.Result, error) {
-	return g.Run(ctx, fmt.Sprintf("cd %s && exec netrender %s -- %s", inputDir, command, guest.Quote(t.input.Path)))
+// netrender returns a script that runs one of netrender's commands on the input.
+func (t *trial) netrender(command string) string {
+	return fmt.Sprintf("cd %s && exec netrender %s -- %s", inputDir, command, guest.Quote(t.input.Path))
 }

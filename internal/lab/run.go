@@ -162,7 +162,7 @@ func (r *cellRun) apply(ctx context.Context) error {
 	if err := r.guest.AwaitBackend(ctx); err != nil {
 		return err
 	}
-	result, err := r.netrender(ctx, r.guest, "apply --wait 2m")
+	result, err := r.guest.Run(ctx, r.netrender("apply --wait 2m"))
 	if err == nil && result.Status != 0 {
 		r.cell.fail("apply fails: " + result.Err().Error())
 	}
@@ -207,48 +207,45 @@ func (r *cellRun) act(ctx context.Context, stage expect.Stage) error {
 // the first stage describes the whole state.
 func (r *cellRun) settle(ctx context.Context, stage expect.Stage, whole bool) ([]expect.Mismatch, error) {
 	var mismatches []expect.Mismatch
-	look := func() (ok bool, seen string, err error) {
-		mismatches, err = r.observe(ctx, stage.Checks, whole)
+	judge := func(sample guest.Sample) (ok bool, seen string, err error) {
+		mismatches, err = r.observe(ctx, sample, stage.Checks, whole)
 		return r.onlyLimits(mismatches), fmt.Sprint(mismatches), err
 	}
-	if err := await(ctx, r.guest, look); err != nil {
-		return nil, err
-	}
-	if whole && r.scenario.Hold > 0 && r.onlyLimits(mismatches) {
+	done, err := await(ctx, r.guest, expect.StateScript, judge)
+	if err == nil && whole && done && r.scenario.Hold > 0 && r.onlyLimits(mismatches) {
 		time.Sleep(r.scenario.Hold)
-		return r.observe(ctx, stage.Checks, whole)
+		done, err = await(ctx, r.guest, expect.StateScript, judge)
 	}
-	return mismatches, nil
+	if !done && whole {
+		mismatches = append(mismatches, expect.Mismatch{Want: "the back end to finish", Found: "it still at work, which holds up a boot"})
+	}
+	return mismatches, err
 }
 
-func (r *cellRun) observe(ctx context.Context, checks []expect.Check, whole bool) ([]expect.Mismatch, error) {
-	output, err := r.guest.Output(ctx, expect.StateScript)
-	if err != nil {
-		return nil, err
-	}
+func (r *cellRun) observe(ctx context.Context, sample guest.Sample, checks []expect.Check, whole bool) ([]expect.Mismatch, error) {
 	macs := make([]string, len(r.nics))
 	for n, nic := range r.nics {
 		macs[n] = nic.MAC
 	}
-	state, err := expect.ReadState(output, macs)
+	state, err := expect.ReadState(sample.Stdout, macs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %s", err, sample.Stderr)
 	}
 	mismatches := state.Compare(checks)
 	if whole {
 		mismatches = append(mismatches, state.Strays(checks)...)
 	}
 	// A ping is slow to fail, so it is tried only when it ought to work.
-	for _, check := range checks {
-		if command := check.Command(); command != "" && r.onlyLimits(mismatches) {
-			result, err := r.guest.Run(ctx, command)
-			if err != nil {
-				return nil, err
-			}
-			mismatches = append(mismatches, check.Judge(result)...)
-		}
+	script := expect.ProbeScript(checks)
+	if script == "" || !r.onlyLimits(mismatches) || (whole && !sample.Done) {
+		return mismatches, nil
 	}
-	return mismatches, nil
+	result, err := r.guest.Run(ctx, script)
+	if err != nil {
+		return nil, err
+	}
+	failed, err := expect.ReadProbes(result.Stdout, checks)
+	return append(mismatches, failed...), err
 }
 
 // onlyLimits reports whether there is nothing more to wait for.
@@ -267,7 +264,7 @@ func (r *cellRun) excuses(setting string) bool {
 // crossCheck asks "netrender verify", which must not find fault where the lab
 // finds none. It has no say in another implementation's score.
 func (r *cellRun) crossCheck(ctx context.Context) error {
-	result, err := r.netrender(ctx, r.guest, "verify")
+	result, err := r.guest.Run(ctx, r.netrender("verify"))
 	if err != nil {
 		return err
 	}

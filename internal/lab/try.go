@@ -77,16 +77,12 @@ func (l *Lab) try(ctx context.Context, t *trial, outcome *Outcome) (err error) {
 	if err := t.boot(ctx, g); err != nil {
 		return err
 	}
-	if err := g.AwaitBackend(ctx); err != nil {
-		return err
-	}
-	err = await(ctx, g, func() (bool, string, error) {
-		result, err := t.netrender(ctx, g, "verify")
-		if err == nil && result.Status > 1 {
-			err = fmt.Errorf("verify: %w", result.Err())
+	_, err = await(ctx, g, t.netrender("verify"), func(sample guest.Sample) (bool, string, error) {
+		if sample.Status > 1 {
+			return false, "", fmt.Errorf("verify: %w", sample.Err())
 		}
-		outcome.OK, outcome.Report = result.Status == 0, strings.TrimSpace(result.Stdout)
-		return outcome.OK, outcome.Report, err
+		outcome.OK, outcome.Report = sample.Status == 0, strings.TrimSpace(sample.Stdout)
+		return outcome.OK, outcome.Report, nil
 	})
 	if err == nil && !outcome.OK {
 		outcome.Log, err = g.BackendLog(ctx)

@@ -20,11 +20,11 @@ type Mismatch struct {
 func (m Mismatch) String() string { return fmt.Sprintf("want %s; found %s", m.Want, m.Found) }
 
 // Compare returns the checks that the state does not meet, leaving out those
-// that have a Command.
+// that need a probe.
 func (s *State) Compare(checks []Check) []Mismatch {
 	var mismatches []Mismatch
 	for _, c := range checks {
-		if c.optional || c.Command() != "" {
+		if c.optional || c.probe() != "" {
 			continue
 		}
 		if met, found := s.meets(c); met == c.absent {

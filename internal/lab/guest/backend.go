@@ -4,6 +4,8 @@ import (
 	"context"
 	_ "embed" // for backend.sh
 	"fmt"
+	"strings"
+	"time"
 
 	"netrender/render"
 )
@@ -86,10 +88,31 @@ func (g *Guest) StartBackend(ctx context.Context) error {
 	return nil
 }
 
-// BackendDone reports whether the back end has started, and is configuring no link.
-func (g *Guest) BackendDone(ctx context.Context) (bool, error) {
-	result, err := g.Run(ctx, g.backend.script("done"))
-	return result.Status == 0, err
+// A Sample is a look at a guest in which a back end is at work.
+type Sample struct {
+	// Done says that, before the script ran, the back end had started and was
+	// configuring no link. A boot's wait for the network would be over.
+	Done bool
+	// Idle is how long the guest has had nothing to do, since it booted.
+	Idle time.Duration
+	Result
+}
+
+// Sample waits for a lull in the guest's work, and then runs a script. Looking
+// any sooner would only take the emulated CPU from the back end.
+func (g *Guest) Sample(ctx context.Context, script string) (Sample, error) {
+	result, err := g.Run(ctx, g.backend.script("sample")+script)
+	if err != nil {
+		return Sample{}, err
+	}
+	sample := Sample{Result: result}
+	head, rest, _ := strings.Cut(result.Stdout, "\n")
+	var hundredths time.Duration
+	if _, err := fmt.Sscan(head, &sample.Done, &hundredths); err != nil {
+		return Sample{}, fmt.Errorf("sampling the guest: %w: %s", err, result.Stdout+result.Stderr)
+	}
+	sample.Idle, sample.Stdout = hundredths*10*time.Millisecond, rest
+	return sample, nil
 }
 
 // BackendLog returns the journal of the back end, its helpers and udev.

@@ -90,17 +90,40 @@ backend_start_link() {
 	esac
 }
 
-backend_done() {
-	[ -z "$(systemctl list-jobs --no-legend)" ] || return 1
+# Sets $idle to the guest's idle time, in hundredths of a second.
+read_idle() {
+	read -r _ idle </proc/uptime
+	idle=$((${idle%.*} * 100 + 1${idle#*.} - 100))
+}
+
+is_done() {
 	case $family in
-	nm) ! nmcli --get-values STATE device | grep -q '^connecting' ;;
-	networkd) ! grep -qsE '^ADMIN_STATE=(pending|initialized|configuring)' /run/systemd/netif/links/* ;;
+	nm)
+		[ "$(busctl --auto-start=no get-property org.freedesktop.NetworkManager /org/freedesktop/NetworkManager \
+			org.freedesktop.NetworkManager Startup 2>/dev/null)" = 'b false' ]
+		;;
+	networkd)
+		! grep -qsE '^ADMIN_STATE=(pending|initialized|configuring)' /run/systemd/netif/links/* &&
+			[ -z "$(systemctl list-jobs --no-legend)" ]
+		;;
+	ifupdown) [ -z "$(systemctl list-jobs --no-legend)" ] ;;
 	esac
+}
+
+backend_sample() {
+	read_idle
+	lull=$((idle + 60)) tries=0
+	while [ $idle -lt $lull ] && [ $((tries += 1)) -le 60 ]; do
+		sleep 0.7
+		read_idle
+	done
+	if is_done; then echo true $idle; else echo false $idle; fi
 }
 
 backend_log() {
 	journalctl --boot --quiet --no-hostname --output=short-monotonic _SYSTEMD_UNIT=$unit + UNIT=$unit + \
 		_SYSTEMD_UNIT=systemd-udevd.service + _SYSTEMD_UNIT=systemd-resolved.service + _SYSTEMD_SLICE=system-ifup.slice
+	[ $family != networkd ] || networkctl list --no-legend
 	# What a generator says is not kept, so netplan's is asked again.
 	[ $backend != netplan ] || /usr/libexec/netplan/generate 2>&1 || true
 }
