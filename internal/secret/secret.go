@@ -7,7 +7,7 @@ import "strings"
 const Hidden = "********"
 
 // IsKey reports whether a key of this name holds a secret. The names are
-// netplan's, and those of the keyfiles, ifcfg files and interfaces files that
+// netplan's and VMware's, and those of the keyfiles, ifcfg files and interfaces files that
 // an install may replace.
 func IsKey(key string) bool {
 	key = strings.TrimRight(strings.ToLower(key), "0123456789")
@@ -17,7 +17,7 @@ func IsKey(key string) bool {
 		return true
 	}
 	switch key[strings.LastIndexAny(key, "-_.")+1:] {
-	case "password", "passwd", "passphrase", "psk", "pin", "secret":
+	case "pass", "password", "passwd", "passphrase", "psk", "pin", "secret":
 		return true
 	}
 	return false
@@ -53,8 +53,10 @@ func Mask(text string) string {
 
 // valueStart returns the offset after the first secret's key in line, or -1.
 func valueStart(line string, indent int) int {
-	// An interfaces file has only a space after the key.
-	if word, _, _ := strings.Cut(line[indent:], " "); (strings.HasPrefix(word, "wpa-") || strings.HasPrefix(word, "wireless-")) && IsKey(word) {
+	// An interfaces file has only a space after the key, and so may a mistyped
+	// line of VMware's, whose secrets start with a dash.
+	word, _, _ := strings.Cut(line[indent:], " ")
+	if (strings.HasPrefix(word, "wpa-") || strings.HasPrefix(word, "wireless-") || strings.HasPrefix(word, "-")) && IsKey(word) {
 		return indent + len(word)
 	}
 	from := 0

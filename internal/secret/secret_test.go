@@ -8,6 +8,8 @@ func TestMask(t *testing.T) {
 		`{"auth": {"password": "x", "a": 1}}`:    `{"auth": {"password": ********`,
 		`client-key-password: x`:                 `client-key-password: ********`,
 		"psk=open sesame":                        "psk=********",
+		"-PASS hunter2":                          "-PASS ********",
+		"-PASS=hunter2":                          "-PASS=********",
 		"WPA_PSK='x'":                            "WPA_PSK=********",
 		"    wpa-psk open sesame":                "    wpa-psk ********",
 		"password: |\n  one\n\n  two\nmtu: 1500": "password: ********\n  ********\n\n  ********\nmtu: 1500",
