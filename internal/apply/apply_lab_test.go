@@ -152,7 +152,7 @@ const (
 )
 
 func (m machine) succeeds() {
-	m.apply(dense, "--wait 3m", 0)
+	m.apply(dense, "--wait 90s", 0)
 	m.reaches("192.0.2.1", "198.51.100.1", "2001:db8:1::1", "10.100.0.1", "10.200.0.1")
 	m.shows("ip addr show lan1", "mtu 1400", "ether 02:00:00:00:00:11", "198.51.100.11/24")
 	m.shows("ip rule; ip route show table all", "from 198.51.100.11 lookup 77", "blackhole 10.66.0.0/16", "203.0.113.0/24 via 198.51.100.1")
@@ -170,7 +170,7 @@ func (m machine) changesNothing() {
 }
 
 func (m machine) removesLeftovers() {
-	m.undisturbed([]string{"eth0"}, func() { m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, ""), "--wait 3m", 0) })
+	m.undisturbed([]string{"eth0"}, func() { m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, ""), "--wait 90s", 0) })
 	m.reaches("192.0.2.1", "198.51.100.1", "10.100.0.1")
 	m.shows("ip addr show lan1", "mtu 1500", "ether 52:54:00:00:00:01", "!198.51.100.11", "!2001:db8:1::10")
 	m.shows("ip link; ip rule; ip route show table all", "!br0", "!vlan200", "!lookup 77", "!table 77", "!blackhole", "!203.0.113.0")
@@ -180,13 +180,13 @@ func (m machine) removesLeftovers() {
 
 func (m machine) addsAVLAN() {
 	m.undisturbed([]string{"eth0", "lan1", "port0", "port1", "bond0", "vlan100"}, func() {
-		m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, extraVLAN), "--wait 3m", 0)
+		m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, extraVLAN), "--wait 90s", 0)
 	})
 	m.reaches("10.200.0.1")
 }
 
 func (m machine) swapsNames() {
-	m.undisturbed([]string{"bond0", "vlan100"}, func() { m.apply(fmt.Sprintf(sparse, "lan1", "eth0", static, 300, extraVLAN), "--wait 3m", 0) })
+	m.undisturbed([]string{"bond0", "vlan100"}, func() { m.apply(fmt.Sprintf(sparse, "lan1", "eth0", static, 300, extraVLAN), "--wait 90s", 0) })
 	m.shows("ip addr show lan1", "52:54:00:00:00:00", "192.0.2.100", "!198.51.100.10")
 	m.shows("ip addr show eth0", "52:54:00:00:00:01", "198.51.100.10", "!192.0.2.100")
 	m.reaches("192.0.2.1", "198.51.100.1")
@@ -216,7 +216,7 @@ func (m machine) rollsBack() {
 func (m machine) outlivesItsSession() {
 	m.Write("/root/net.yaml", fmt.Sprintf(sparse, "lan1", "eth0", "addresses: [198.51.100.12/24]", 300, ""))
 	m.Must(`rm /run/netrender/apply.log
-		setsid systemd-run --quiet --scope --unit=session sh -c 'netrender apply /root/net.yaml --wait 3m 2>&1 | cat >/dev/null' &
+		setsid systemd-run --quiet --scope --unit=session sh -c 'netrender apply /root/net.yaml --wait 90s 2>&1 | cat >/dev/null' &
 		timeout 120 sh -c 'until grep -qs "taking down" /run/netrender/apply.log; do sleep 0.05; done'
 		worker=$(pgrep --newest --exact netrender)
 		kill -STOP $worker
@@ -253,7 +253,7 @@ func TestApplyOnEachBackend(t *testing.T) {
 			for _, step := range steps {
 				if !t.Run(step.name, func(t *testing.T) { step.run(machine{g.For(t), t}) }) {
 					log, _ := g.BackendLog(t.Context())
-					t.Fatalf("the guest has:\n%s\nand logged:\n%s", g.Try("ip -d addr; ip route; ip rule").Stdout, log[max(0, len(log)-12000):])
+					t.Fatalf("the guest has:\n%s\nand logged:\n%s", g.Try("ip -br addr; ip -br link; ip route; ip rule").Stdout, log[max(0, len(log)-6000):])
 				}
 			}
 		})

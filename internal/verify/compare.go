@@ -30,6 +30,9 @@ func Compare(p *plan.Plan, s *Snapshot, opts Options) *Report {
 		c.link(l)
 	}
 	subject{comparison: c}.dns(p.Config.DNS)
+	slices.SortStableFunc(c.report.Mismatches, func(a, b Mismatch) int {
+		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
+	})
 	// What the plan could not place, such as a route with no link, is not compared.
 	c.report.Notes = slices.Concat(c.report.Notes, p.Diagnostics, s.Notes).Sorted()
 	return &c.report

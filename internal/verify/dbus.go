@@ -41,7 +41,7 @@ func (b *bus) runs(daemon string) bool {
 		b.conn.BusObject().CallWithContext(b.ctx, "org.freedesktop.DBus.NameHasOwner", 0, daemon).Store(&has) == nil && has
 }
 
-type properties map[string]dbus.Variant
+type properties = map[string]dbus.Variant
 
 // property returns the zero value for a property that is missing, as a newer
 // one is from an older daemon.
