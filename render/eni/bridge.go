@@ -32,6 +32,16 @@ func (i *iface) bridge() {
 	portOption(i, "bridge-pathcost", "path_cost", b.PathCosts)
 	portOption(i, "bridge-portprio", "priority", b.PortPriorities)
 	i.bridgeWaits()
+	i.restorePortMTUs()
+}
+
+// restorePortMTUs undoes bridge-utils' giving each port the bridge's MTU.
+func (i *iface) restorePortMTUs() {
+	for _, port := range i.Ports {
+		if !i.ng && i.MTU.Set && port.MTU.Value > i.MTU.Value {
+			i.first().Run(syntax.PostUp, "ip", "link", "set", "dev", port.Device, "mtu", plan.Number(port.MTU.Value))
+		}
+	}
 }
 
 // bridgeTimer avoids ifupdown-ng's options, which it takes for seconds if it

@@ -105,6 +105,10 @@ config:
     post-up echo 16 > /sys/class/net/eth1/brport/priority || true
 `},
 	}, {
+		Name:  "a port keeps an MTU above the bridge's",
+		Input: `{version: 2, ethernets: {eth0: {mtu: 9000}}, bridges: {br0: {interfaces: [eth0], mtu: 1500}}}`,
+		Has:   []string{"    mtu 1500\n    post-up ip link set dev eth0 mtu 9000 || true\n"},
+	}, {
 		Name:  "no ports",
 		Input: `{version: 2, bridges: {br0: {}}}`,
 		Has:   []string{"iface br0 inet manual\n    bridge-ports none\n"},

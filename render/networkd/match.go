@@ -64,10 +64,16 @@ func matchLink(match syntax.UnitSection, l *plan.Link) {
 		matchMAC(match, l)
 	}
 	matchDrivers(match, l)
-	if l.Naming != plan.Stated && l.Naming != plan.Renamed {
+	if !named(l) {
 		matchNoVirtual(match)
 	}
 }
+
+// named reports whether the input gives l's name, or matches exactly one name.
+func named(l *plan.Link) bool { return l.Naming == plan.Stated || l.Naming == plan.Renamed }
+
+// matchesMany reports whether l is any NIC that fits a pattern or has a driver.
+func matchesMany(l *plan.Link) bool { return !named(l) && !l.Match.MAC.Set }
 
 // matchMAC uses the permanent address where the present one will change. A veth
 // has no permanent address, so it is not used everywhere.

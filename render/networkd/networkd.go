@@ -4,6 +4,7 @@ package networkd
 
 import (
 	"fmt"
+	"slices"
 
 	"netrender/internal/plan"
 	"netrender/internal/syntax"
@@ -20,8 +21,14 @@ func Render(cfg *model.Config, opts render.Options) render.Result {
 }
 
 func write(p *plan.Plan) {
+	singlesOut := slices.ContainsFunc(p.Links, func(l *plan.Link) bool { return l.Kind.Physical() && !matchesMany(l) })
 	for _, l := range p.Links {
-		stem := "etc/systemd/network/10-cloud-init-" + l.Name.Or(l.ID)
+		// A NIC takes the first file that fits, so a catch-all has to come last.
+		rank := "10"
+		if singlesOut && matchesMany(l) {
+			rank = "11"
+		}
+		stem := "etc/systemd/network/" + rank + "-cloud-init-" + l.Name.Or(l.ID)
 		p.AddFile(stem+".link", 0o644, linkFile(p, l))
 		p.AddFile(stem+".netdev", 0o644, netdevFile(p, l))
 		p.AddFile(stem+".network", 0o644, networkFile(p, l))

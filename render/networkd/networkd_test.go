@@ -50,6 +50,10 @@ VLAN=v5
 		Input: `{version: 2, ethernets: {a: {match: {driver: [virtio_net, "e1000*"]}}, b: {match: {name: "en*"}}}}`,
 		Has:   []string{"[Match]\nDriver=virtio_net e1000*\nType=", "[Match]\nName=en*\nType="},
 	}, {
+		Name:  "a catch-all does not take a NIC that has settings of its own",
+		Input: `{version: 2, ethernets: {all: {match: {name: "en*"}, dhcp4: true}, ens3: {addresses: [192.0.2.10/24]}}}`,
+		Has:   []string{"/10-cloud-init-ens3.network", "/11-cloud-init-all.network"},
+	}, {
 		Name:  "a NIC whose MAC is set is matched by its permanent one",
 		Input: `{version: 2, ethernets: {a: {match: {macaddress: "02:00:5e:10:00:0a"}, macaddress: "02:00:5e:10:00:0b"}}}`,
 		Has:   []string{"[Match]\nPermanentMACAddress=02:00:5e:10:00:0a\n", "[Link]\nMACAddress=02:00:5e:10:00:0b\n"},
