@@ -143,3 +143,14 @@ func DropIns(root *rootfs.Root, pattern string, dirs ...string) []string {
 	}
 	return visible
 }
+
+// Nameservers returns the servers in a resolv.conf.
+func Nameservers(data []byte) []string {
+	var servers []string
+	for _, line := range Lines(data) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == "nameserver" {
+			servers = append(servers, words[1])
+		}
+	}
+	return servers
+}

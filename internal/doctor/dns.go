@@ -4,20 +4,15 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"netrender/internal/claims"
 	"netrender/internal/conffile"
 	"netrender/internal/target"
-	"netrender/internal/yamlnode"
 	"netrender/render"
 )
 
-const (
-	resolvConf   = "/etc/resolv.conf"
-	resolvedUnit = "systemd-resolved.service"
-)
+const resolvConf = "/etc/resolv.conf"
 
 func (e *exam) checkDNS() {
 	data, err := e.root.ReadFile(resolvConf)
@@ -25,17 +20,13 @@ func (e *exam) checkDNS() {
 		e.unreadable(resolvConf, err)
 		return
 	}
-	var servers []string
-	for _, entry := range conffile.ENI(resolvConf, data).All("", "nameserver") {
-		servers = append(servers, entry.Value)
-	}
+	servers := conffile.Nameservers(data)
 	e.describeResolvConf(servers, err == nil)
-	networkManager := target.Examine(e.root, render.NetworkManager, "").Verdict == target.Enabled || e.usesIfcfgPlugin()
-	if networkManager {
+	if target.Examine(e.root, render.NetworkManager, "").Verdict == target.Enabled || e.usesIfcfgPlugin() {
 		e.checkNetworkManagerDNS(servers)
 	}
-	for _, f := range e.files {
-		e.checkCarried(f, servers, networkManager)
+	for _, u := range claims.UncarriedDNS(e.root, e.files) {
+		e.find(Problem, "dns-not-carried", u.File, "%s", u.Message).advise("%s", u.Advice)
 	}
 	if e.Machine != nil && len(e.Machine.Resolver.Servers) == 0 && len(e.section.Findings) == 0 {
 		e.find(Warning, "no-dns", resolvConf, "the machine has no DNS server").advise("add one to the config, or to what DHCP hands out")
@@ -77,11 +68,11 @@ func (e *exam) checkResolvConfLink(exists bool) {
 	} else {
 		e.fact("%s points to /%s, which %s writes", resolvConf, resolved, owner)
 	}
-	switch unit := target.Unit(e.root, resolvedUnit); {
+	switch unit := target.Unit(e.root, claims.ResolvedUnit); {
 	case exists && (e.Machine != nil || owner == ""):
 	case owner == "systemd-resolved" && unit.EnabledBy == "":
 		e.find(Problem, "resolv-conf-dangling", resolvConf, "points to systemd-resolved's file, but %s", unit.Evidence()).
-			advise("enable %s, or replace the link with a plain file", resolvedUnit)
+			advise("enable %s, or replace the link with a plain file", claims.ResolvedUnit)
 	case !exists && (e.Machine != nil || !strings.HasPrefix(dir+"/", "/run/")):
 		e.find(Problem, "resolv-conf-dangling", resolvConf, "points to /%s, which does not exist", resolved).
 			advise("start the program that writes that file, or replace the link with a plain file")
@@ -114,56 +105,4 @@ func (e *exam) checkNetworkManagerDNS(servers []string) {
 		e.find(Problem, "dns-unowned", winner.File, "tells NetworkManager to leave resolv.conf alone, and that has no server").
 			at(winner.Line).advise("remove this setting, or put a server in %s", resolvConf)
 	}
-}
-
-// checkCarried finds servers that need another program to reach the resolver.
-func (e *exam) checkCarried(f claims.File, present []string, networkManager bool) {
-	needs := "systemd-resolved"
-	if f.Backend == render.ENI {
-		needs = "resolvconf"
-	}
-	lost := slices.DeleteFunc(serversIn(f), func(server string) bool { return slices.Contains(present, server) })
-	switch {
-	case len(lost) == 0, f.Backend == render.Netplan && networkManager:
-	case needs == "resolvconf" && e.root.FindProgram("resolvconf") != "":
-	case needs != "resolvconf" && target.Unit(e.root, resolvedUnit).EnabledBy != "":
-	default:
-		e.find(Problem, "dns-not-carried", f.Path, "has the DNS server %s, which takes effect only through %s, and that is not installed or not enabled", lost[0], needs).
-			advise("install and enable %s, or put the server in %s", needs, resolvConf)
-	}
-}
-
-func serversIn(f claims.File) []string {
-	var servers []string
-	switch f.Backend {
-	case render.ENI:
-		for _, entry := range conffile.ENI(f.Path, f.Data) {
-			if entry.Key == "dns-nameservers" || entry.Key == "dns-nameserver" {
-				servers = append(servers, strings.Fields(entry.Value)...)
-			}
-		}
-	case render.Networkd:
-		for _, entry := range conffile.INI(f.Path, f.Data).All("Network", "DNS") {
-			servers = append(servers, strings.Fields(entry.Value)...)
-		}
-	case render.Netplan:
-		top, _ := yamlnode.Parse(f.Path, f.Data)
-		for _, section := range entries(top.Get("network")) {
-			for _, device := range entries(section.Value) {
-				if addresses := device.Value.Get("nameservers", "addresses"); addresses != nil {
-					for _, item := range addresses.Items {
-						servers = append(servers, item.String())
-					}
-				}
-			}
-		}
-	}
-	return servers
-}
-
-func entries(n *yamlnode.Node) []yamlnode.Entry {
-	if n == nil {
-		return nil
-	}
-	return n.Entries
 }

@@ -14,6 +14,7 @@ import (
 	"netrender/internal/install"
 	"netrender/internal/rootfs"
 	"netrender/internal/source"
+	"netrender/internal/syntax"
 	"netrender/internal/target"
 	"netrender/internal/verify"
 	"netrender/model"
@@ -183,14 +184,14 @@ func (e *exam) unreadable(file string, err error) {
 }
 
 // shellPath returns a file of the root as a word of a command.
-func (e *exam) shellPath(file string) string { return target.ShellWord(e.root.Path(file)) }
+func (e *exam) shellPath(file string) string { return syntax.ShellWord(e.root.Path(file)) }
 
 // reinstall is the command that writes our files again.
 func (e *exam) reinstall() string {
 	if e.root.IsHost() {
 		return "netrender render SOURCE --write"
 	}
-	return "netrender render SOURCE --root " + target.ShellWord(e.root.Dir()) + " --write"
+	return "netrender render SOURCE --root " + syntax.ShellWord(e.root.Dir()) + " --write"
 }
 
 // list joins a few items, and counts the rest.

@@ -7,6 +7,7 @@ import (
 	"netrender/internal/claims"
 	"netrender/internal/kernel"
 	"netrender/internal/plan"
+	"netrender/internal/syntax"
 	"netrender/internal/target"
 	"netrender/internal/verify"
 	"netrender/model"
@@ -99,7 +100,7 @@ func (e *exam) checkLink(c claims.Claim, l *kernel.Link) (up bool) {
 	default:
 		if managed && profiles && !c.Broad() && device.File != "" && device.File != c.File {
 			e.find(Problem, "other-profile", c.File, "%s is up, but with the profile %q from %s", l.Name, device.Profile, device.File).at(c.Line).
-				advise("run: nmcli connection reload && nmcli connection up filename %s", target.ShellWord(c.File))
+				advise("run: nmcli connection reload && nmcli connection up filename %s", syntax.ShellWord(c.File))
 		}
 		return true
 	}

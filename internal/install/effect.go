@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"netrender/diag"
+	"netrender/internal/claims"
 	"netrender/internal/cloudcfg"
 	"netrender/internal/conffile"
 	"netrender/internal/rootfs"
+	"netrender/internal/syntax"
 	"netrender/internal/target"
 	"netrender/render"
 )
@@ -47,9 +49,20 @@ func (p *planner) checkEffect(files []render.File, opts Options) {
 			p.Diagnostics.Add(d)
 		}
 	}
+	p.checkDNS(files, opts.Backend)
 	p.checkOwners()
 	p.checkLabels()
 	p.checkCloudInit(files)
+}
+
+// checkDNS leaves ifupdown to its renderer, which can write resolv.conf instead.
+func (p *planner) checkDNS(files []render.File, backend render.Backend) {
+	if (backend != render.Networkd && backend != render.Netplan) || target.Unit(p.root, claims.ResolvedUnit).EnabledBy != "" {
+		return
+	}
+	for _, u := range claims.UncarriedDNS(p.root, claims.Read(files)) {
+		p.Diagnostics.Add(diag.Warnf(p.at(u.File), "%s", u.Message).Advise("%s", u.Advice))
+	}
 }
 
 // Unsourced warns if file is in interfaces.d and ifupdown would not read it.
@@ -105,7 +118,7 @@ func (p *planner) checkLabels() {
 
 func relabelWarning(root *rootfs.Root, names []string) diag.Diagnostic {
 	return diag.Warnf(diag.Pos{}, "%s will have no SELinux label, which can keep the back end from reading", some(names)).
-		Advise("relabel the image with setfiles, or have it done at the next boot: touch %s", target.ShellWord(root.Path(".autorelabel")))
+		Advise("relabel the image with setfiles, or have it done at the next boot: touch %s", syntax.ShellWord(root.Path(".autorelabel")))
 }
 
 func (p *planner) checkCloudInit(files []render.File) {

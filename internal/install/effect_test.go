@@ -108,3 +108,11 @@ func TestAnOriginalThatComesBackIsALeftover(t *testing.T) {
 		same(t, start, roottest.Read(t, dir))
 	}
 }
+
+func TestDNSNeedsResolved(t *testing.T) {
+	ours := file("etc/systemd/network/10.network", "[Match]\nName=eth0\n[Network]\nDNS=192.0.2.53\n")
+	opts := install.Options{Backend: render.Networkd}
+	says(t, putWith(t, roottest.Dir(t, targettest.Networkd()), opts, ours), "192.0.2.53 takes effect only through systemd-resolved")
+	says(t, putWith(t, roottest.Dir(t, targettest.Networkd(), tree{"etc/resolv.conf": "nameserver 192.0.2.53\n"}), opts, ours), "")
+	says(t, putWith(t, roottest.Dir(t, targettest.Images()["photon:5.0"]), opts, ours), "")
+}

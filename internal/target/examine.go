@@ -5,6 +5,7 @@ import (
 
 	"netrender/internal/conffile"
 	"netrender/internal/rootfs"
+	"netrender/internal/syntax"
 	"netrender/render"
 )
 
@@ -143,7 +144,7 @@ func examineNetplan(root *rootfs.Root) Candidate {
 	switch networkd := Unit(root, networkdUnit); {
 	case isMask(root, override):
 		c.Evidence = append(c.Evidence, "its generator is masked by "+override)
-		c.Remedy = "run: rm " + ShellWord(root.Path(override))
+		c.Remedy = "run: rm " + syntax.ShellWord(root.Path(override))
 	case networkd.MaskedBy != "" && examineNetworkManager(root).Verdict != Enabled:
 		c.Evidence = append(c.Evidence, networkd.Evidence())
 		c.Remedy = "run: " + systemctl(root, "unmask", networkdUnit)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"netrender/internal/rootfs"
+	"netrender/internal/syntax"
 )
 
 // A Service is what a root's files say of a service. Each field is the path
@@ -80,23 +81,14 @@ func systemctl(root *rootfs.Root, verb, unit string) string {
 	if root.IsHost() {
 		return "systemctl " + verb + " " + unit
 	}
-	return "systemctl --root " + ShellWord(root.Dir()) + " " + verb + " " + unit
+	return "systemctl --root " + syntax.ShellWord(root.Dir()) + " " + verb + " " + unit
 }
 
 func inRoot(root *rootfs.Root, command string) string {
 	if root.IsHost() {
 		return command
 	}
-	return "chroot " + ShellWord(root.Dir()) + " " + command
-}
-
-// ShellWord quotes text, if need be, for a command that advice suggests.
-func ShellWord(text string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+:@"
-	if text != "" && strings.Trim(text, safe) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return "chroot " + syntax.ShellWord(root.Dir()) + " " + command
 }
 
 func hasSystemd(root *rootfs.Root) bool {
