@@ -271,6 +271,9 @@ func cloudInitScenarios() map[string]scenario {
 		"a new seed in the root": on(tree{seed + "meta-data": "instance-id: i-2", seed + "user-data": ""}, "", "now has the instance ID i-2"),
 		"network in user-data": on(tree{seed + "meta-data": "instance-id: i-1", seed + "user-data": "#cloud-config\nnetwork: {version: 2}\n"},
 			"warning datasource", "user-data"),
+		"an image that netrender boot has run in": {want: "warning boot-error, warning instance-id-kept", says: "run in it: netrender clean",
+			add: targettest.Merge(targettest.Service("netrender.service"), tree{
+				"var/lib/netrender/boot.json": `{"format_version": 1, "instance": {"id": "i-1"}, "last_boot": {"outcome": "kept", "error": "no lease"}}`})},
 		"a baked image":   {add: targettest.CloudInit(), want: "problem cloud-init-overwrites", says: "--disable-cloud-init"},
 		"a later install": {add: targettest.Merge(targettest.CloudInit(), tree{idFile: "i-1"}), opts: running(nil), want: "warning cloud-init-overwrites"},
 	}

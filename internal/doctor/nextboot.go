@@ -9,17 +9,10 @@ import (
 	"netrender/diag"
 	"netrender/internal/install"
 	"netrender/internal/source"
-	"netrender/internal/target"
 )
-
-const bootUnit = "netrender.service"
 
 func (e *exam) cloudInitConfigures() bool {
 	return e.cloudInit.Runs() && e.cloudInit.Config.NetworkOff == ""
-}
-
-func (e *exam) bootEnabled() bool {
-	return target.Unit(e.root, bootUnit).EnabledBy != "" && !e.root.Exists("/etc/netrender/disabled")
 }
 
 // writerAtBoot returns who writes network files at boot, or why cloud-init does not.
@@ -80,9 +73,7 @@ func (e *exam) checkNextBoot() {
 		f.File = file
 		f.advise("run doctor as root")
 	}
-	if e.bootEnabled() {
-		e.fact("netrender boot writes the files for a new instance; for its last run, see: netrender status")
-	}
+	e.checkBoot()
 	if _, whyNot := e.writerAtBoot(); whyNot != "" {
 		e.fact("%s", whyNot)
 		return
