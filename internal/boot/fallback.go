@@ -5,13 +5,15 @@ import (
 	"fmt"
 	"slices"
 
+	"netrender"
 	"netrender/diag"
 	"netrender/internal/boot/lease"
 	"netrender/internal/boot/state"
 	"netrender/internal/claims"
 	"netrender/internal/kernel"
 	"netrender/internal/source"
-	"netrender/model"
+	"netrender/internal/target"
+	"netrender/render"
 )
 
 // fallBack sees to it that a machine with no usable config has a network. cause
@@ -29,7 +31,8 @@ func (r *run) fallBack(found *source.Result, cause error) error {
 	if err := r.repair(); err != nil {
 		return errors.Join(cause, err)
 	}
-	r.await(0, linkPoll, func() bool { return false })
+	// Which files count, and which NIC is best, is known only when all NICs are there.
+	r.await(0, linkPoll, func() bool { return !r.udevIsBusy() })
 	if !outdated {
 		r.repeatRenames()
 		if kept, err := r.keep(); err != nil {
@@ -69,15 +72,19 @@ func (r *run) keep() (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	// Even without a back end to write for, the probe knows the dialect.
+	t, err := netrender.Probe(netrender.ProbeOptions{Root: r.Root})
+	if t == nil {
+		return false, err
+	}
 	kept := false
-	for _, c := range claims.Active(r.root, claims.Scan(r.root, func(string) bool { return false }), "") {
-		match := model.Match{Name: model.Opt[string]{Value: c.Name, Set: c.Name != ""}}
-		if c.MAC.IsValid() {
-			match = model.Match{MAC: model.Some(c.MAC)}
+	for _, backend := range render.Backends() {
+		if backend != t.Backend && target.Examine(r.root, backend, t.Options.Dialect).Verdict != target.Enabled {
+			continue
 		}
-		if !c.Renames() && !c.Virtual && len(links.Match(match)) > 0 {
-			kept, r.log.boot.Backend = true, c.Backend
-			r.log.file(c.File, "kept")
+		for _, file := range claims.Configuring(r.root, backend, links.NICs()) {
+			kept, r.log.boot.Backend = true, backend
+			r.log.file(file, "kept")
 		}
 	}
 	return kept, nil
