@@ -24,6 +24,8 @@ import (
 
 type tree = roottest.Files
 
+func TestMain(m *testing.M) { roottest.RunInMemory(m) }
+
 const (
 	mac      = "52:54:00:00:00:0a"
 	otherMAC = "52:54:00:00:00:0b"

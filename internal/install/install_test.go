@@ -20,6 +20,8 @@ import (
 
 type tree = roottest.Files
 
+func TestMain(m *testing.M) { roottest.RunInMemory(m) }
+
 func file(path, text string) render.File {
 	return render.File{Path: path, Mode: 0o644, Data: []byte(text)}
 }

@@ -129,3 +129,12 @@ func read(full string, entry fs.DirEntry) (string, error) {
 	data, err := os.ReadFile(full)
 	return Mode(info.Mode().Perm(), string(data)), err
 }
+
+// RunInMemory runs a package's tests with their roots on tmpfs, where there is
+// one. Tests that install thousands of times otherwise spend their time in fsync.
+func RunInMemory(m *testing.M) {
+	if dir, err := os.MkdirTemp("/dev/shm", "netrender-test-"); err == nil && os.Remove(dir) == nil && os.Getenv("TMPDIR") == "" {
+		_ = os.Setenv("TMPDIR", "/dev/shm") // without it the tests are only slower
+	}
+	m.Run()
+}
