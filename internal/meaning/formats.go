@@ -154,7 +154,10 @@ func (s *settings) keyfile(lines []string) {
 				}
 			case key == "gateway":
 				s.route(c.name, "default", value)
-			case !strings.HasSuffix(key, "_options"):
+			case strings.HasSuffix(key, "_options"):
+			case key == "org.freedesktop.NetworkManager.origin":
+				// It names the implementation, as a header does.
+			default:
 				s.add(c.name, key, strings.Fields(strings.ReplaceAll(value, ";", " "))...)
 			}
 		}

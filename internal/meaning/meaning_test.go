@@ -22,7 +22,7 @@ func TestOf(t *testing.T) {
 		},
 		{
 			"a.nmconnection",
-			"[ipv4]\naddress1=192.0.2.10/24,192.0.2.1\n[ethernet]\nmac-address=02:00:5E:10:00:0A",
+			"[ipv4]\naddress1=192.0.2.10/24,192.0.2.1\n[ethernet]\nmac-address=02:00:5E:10:00:0A\n[user]\norg.freedesktop.NetworkManager.origin=me",
 			"[ethernet]\nmac-address=02:00:5e:10:00:0a\n[ipv4]\naddress2=192.0.2.10/24\nroute1=0.0.0.0/0,192.0.2.1",
 			"[ethernet]\nmac-address=02:00:5e:10:00:0a\n[ipv4]\naddress2=192.0.2.10/24\nroute1=0.0.0.0/0,192.0.2.1\nroute1_options=table=5",
 		},
