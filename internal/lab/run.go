@@ -38,10 +38,7 @@ func (l *Lab) Run(ctx context.Context, opts RunOptions) ([]Cell, error) {
 	var finishing sync.Mutex
 	err := l.each(ctx, len(cells), func(ctx context.Context, i int) error {
 		s, backend := opts.Scenarios[i/len(opts.Backends)], opts.Backends[i%len(opts.Backends)]
-		run := cellRun{opts: opts, scenario: s, cell: Cell{Scenario: s.Name, Backend: backend}, trial: trial{
-			backend: backend, nics: s.NICs, upstream: s.Upstream, noResolvconf: s.NoResolvconf,
-			input: guest.File{Path: s.InputName, Data: s.Input},
-		}}
+		run := newCellRun(opts, s, backend)
 		started := time.Now()
 		if err := run.do(ctx, l); err != nil {
 			return fmt.Errorf("%s on %s: %w", s.Name, backend, err)
@@ -65,6 +62,13 @@ type cellRun struct {
 	trial
 	guest *guest.Guest
 	cell  Cell
+}
+
+func newCellRun(opts RunOptions, s *scenario.Scenario, backend guest.Backend) *cellRun {
+	return &cellRun{opts: opts, scenario: s, cell: Cell{Scenario: s.Name, Backend: backend}, trial: trial{
+		backend: backend, nics: s.NICs, upstream: s.Upstream, noResolvconf: s.NoResolvconf,
+		input: guest.File{Path: s.InputName, Data: s.Input},
+	}}
 }
 
 func (r *cellRun) do(ctx context.Context, l *Lab) (err error) {

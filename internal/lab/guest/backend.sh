@@ -15,6 +15,10 @@ backend_enable() {
 		/usr/lib/udev/rules.d/80-ifupdown.rules /usr/lib/udev/rules.d/60-bridge-network-interface.rules
 	[ $backend = netplan ] || rm /usr/sbin/netplan /usr/lib/systemd/system-generators/netplan
 	[ $backend = sysconfig ] || rm -r /usr/lib/nm-ifcfg
+	# A daemon would start hostnamed, which is slow and has no part in the network.
+	ln -s /dev/null /etc/systemd/system/systemd-hostnamed.service
+	ln -s /dev/null /etc/systemd/system/systemd-hostnamed.socket
+	systemctl stop systemd-hostnamed.socket
 	enable_$family
 	systemctl daemon-reload
 }
@@ -29,6 +33,9 @@ enable_nm() {
 		rm /etc/os-release
 		printf 'ID=rhel\nID_LIKE=fedora\nVERSION_ID=9.6\n' >/etc/os-release
 	fi
+	# The plugins for Wi-Fi, modems and the like only slow the start.
+	rm /usr/lib/*/NetworkManager/*/libnm-device-plugin-*
+	cat $(ldd /usr/sbin/NetworkManager | grep -o '/[^ ]*') /usr/sbin/NetworkManager >/dev/null
 	# Left to itself, NetworkManager runs DHCP on a NIC that no profile fits,
 	# which would pass for a profile that works.
 	printf '[main]\nplugins=%s\nno-auto-default=*\n' $plugins >/etc/NetworkManager/NetworkManager.conf

@@ -110,7 +110,30 @@ func (s *script) optionf(format string, args ...any) {
 	s.dnsmasq = append(s.dnsmasq, fmt.Sprintf(format, args...))
 }
 
+// check refuses what would otherwise reach the script as nonsense.
+func (s Segment) check() error {
+	addresses, prefixes := slices.Clone(s.Beyond), slices.Concat(s.Addresses, s.Neighbours)
+	if s.DHCP4 != nil {
+		addresses, prefixes = append(addresses, s.DHCP4.DNS...), append(prefixes, s.DHCP4.Routes...)
+	}
+	if s.RA != nil {
+		addresses = append(addresses, s.RA.DNS...)
+	}
+	switch {
+	case len(s.NICs) == 0:
+		return errors.New("it has no NIC")
+	case s.VLAN < 0 || s.VLAN > 4094:
+		return fmt.Errorf("%d is not a VLAN tag", s.VLAN)
+	case slices.Contains(prefixes, netip.Prefix{}), slices.ContainsFunc(addresses, func(a netip.Addr) bool { return !a.IsValid() || a.Zone() != "" }):
+		return errors.New("an address is empty, or has a zone")
+	}
+	return nil
+}
+
 func (s *script) add(segment Segment) error {
+	if err := segment.check(); err != nil {
+		return err
+	}
 	link, err := s.trunk(segment)
 	if err != nil {
 		return err
@@ -133,9 +156,6 @@ func (s *script) add(segment Segment) error {
 
 // trunk returns the link that joins a segment's NICs, and makes it if need be.
 func (s *script) trunk(segment Segment) (string, error) {
-	if len(segment.NICs) == 0 {
-		return "", errors.New("it has no NIC")
-	}
 	first := segment.NICs[0]
 	link, kind := fmt.Sprintf("switch%d", first), "bridge mcast_snooping 0"
 	switch {
