@@ -7,6 +7,7 @@ import (
 
 	"netrender"
 	"netrender/diag"
+	"netrender/internal/compat"
 	"netrender/internal/install"
 	"netrender/internal/parse"
 	"netrender/internal/source"
@@ -36,7 +37,7 @@ type Report struct {
 	// far as the renderer.
 	document string
 	rendered bool
-	// compared says that CloudInit was worked out.
+	// compared says that CloudInit was worked out, which takes the config's text.
 	compared bool
 }
 
@@ -112,7 +113,9 @@ func (r *Report) render(doc *source.Document, cfg *model.Config, t *netrender.Ta
 	if len(r.Files) > 0 {
 		r.BroughtUpBy = reader(t)
 	}
-	_ = doc
+	if r.compared = len(doc.Data) > 0; r.compared {
+		r.CloudInit.Add(compat.Check(doc.Name, doc.Data, cfg, t.Backend, t.Options.Dialect)...)
+	}
 	return result.Diagnostics
 }
 

@@ -110,7 +110,12 @@ func (p *page) outcome(r *Report) {
 	}
 	p.problems(r, "Notes", slices.DeleteFunc(slices.Clone(r.Diagnostics), func(d diag.Diagnostic) bool { return d.Severity == diag.Error }), "")
 	if r.compared {
-		p.problems(r, "cloud-init", r.CloudInit, "26.2 is not known to reject or drop any of this")
+		// The heading is the subject of each sentence.
+		notes := slices.Clone(r.CloudInit)
+		for i, d := range notes {
+			notes[i].Message = "26.2 " + strings.TrimPrefix(d.Message, "cloud-init ")
+		}
+		p.problems(r, "cloud-init", notes, "26.2 is not known to reject or drop any of this")
 	}
 	p.heading = "Bring-up"
 	switch {
