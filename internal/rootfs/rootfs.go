@@ -109,7 +109,22 @@ func (r *Root) Open(name string) (fs.File, error) {
 	return file, nil
 }
 
+// direct reports whether the kernel resolves names as Resolve does, which it does
+// for "/". That takes one system call in place of a dozen, and a boot looks at
+// hundreds of names.
+func (r *Root) direct() bool { return r.real == "/" }
+
 func (r *Root) open(name string) (*os.File, error) {
+	if r.direct() {
+		info, err := r.Stat(name)
+		if err != nil {
+			return nil, r.fail("open", name, err)
+		}
+		if info.Mode().IsRegular() || info.IsDir() {
+			file, err := os.Open("/" + name)
+			return file, r.fail("open", name, err)
+		}
+	}
 	resolved, err := r.Resolve(name)
 	if err != nil {
 		return nil, err
@@ -159,6 +174,10 @@ func (r *Root) ReadDir(name string) ([]fs.DirEntry, error) {
 
 // Stat describes the file that name leads to.
 func (r *Root) Stat(name string) (fs.FileInfo, error) {
+	if r.direct() {
+		info, err := os.Stat("/" + name)
+		return info, r.fail("stat", name, err)
+	}
 	resolved, err := r.Resolve(name)
 	if err != nil {
 		return nil, err
@@ -169,6 +188,10 @@ func (r *Root) Stat(name string) (fs.FileInfo, error) {
 
 // Lstat is like Stat, but describes a symlink itself.
 func (r *Root) Lstat(name string) (fs.FileInfo, error) {
+	if r.direct() {
+		info, err := os.Lstat("/" + name)
+		return info, r.fail("stat", name, err)
+	}
 	resolved, err := r.ResolveParent(name)
 	if err != nil {
 		return nil, err

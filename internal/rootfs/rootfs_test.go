@@ -2,6 +2,7 @@ package rootfs_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -93,5 +94,30 @@ func TestOpenNamesTheRoot(t *testing.T) {
 	_, err := rootfs.Open(dir)
 	if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), dir) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// The root "/" leaves names to the kernel, and must answer as any other root does.
+func TestTheMachinesOwnRoot(t *testing.T) {
+	inner := roottest.New(t, roottest.Files{
+		"dir/file": "text", "link": roottest.Link("dir/file"), "dangling": roottest.Link("none"),
+		"loop": roottest.Link("loop"), "deep": roottest.Link("dir/sub"), "dir/sub/": "",
+	})
+	if err := syscall.Mkfifo(inner.Path("pipe"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	host, err := rootfs.Open("/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer host.Close() //nolint:errcheck // only read
+	look := func(root *rootfs.Root, name string) string {
+		data, err := root.ReadFile(name)
+		return fmt.Sprint(string(data), rootfs.Cause(err), root.Exists(name), root.IsFile(name), root.IsDir(name), root.IsSymlink(name))
+	}
+	for _, name := range []string{"dir", "dir/file", "dir/file/below", "link", "dangling", "loop", "deep/../file", "pipe", "none"} {
+		if got, want := look(host, inner.Dir()+"/"+name), look(inner, name); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
 	}
 }
