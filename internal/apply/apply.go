@@ -147,10 +147,12 @@ func (r *run) prepare(ctx context.Context, session *install.Session) (err error)
 
 	renames, problems := activate.Renames(r.plan, r.Files, r.before.State)
 	problems.Add(activate.AbsentNICs(r.plan, r.before.State, diag.Error)...)
-	r.result.Renames, r.result.Report = renames, verify.Compare(r.plan, r.before, r.verifyOptions())
+	r.result.Report = verify.Compare(r.plan, r.before, r.verifyOptions())
 	r.scope = newScope(r.plan, r.before.State, files)
 	r.scope.addMismatches(r.result.Report.Mismatches)
 	problems.Add(r.scope.addRenames(renames)...)
+	// A bond, bridge or VLAN of the old files gives up its name by being deleted.
+	r.result.Renames = slices.DeleteFunc(renames, func(rename activate.Rename) bool { return !isFixed(rename.Link) })
 	if problems.HasErrors() {
 		return &Refusal{problems}
 	}
@@ -261,7 +263,7 @@ func (r *run) forward(ctx context.Context) error {
 	case err != nil || readErr != nil:
 		return errors.Join(err, readErr)
 	case report.OK():
-		return r.reattach()
+		return r.restoreBystanders()
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	}

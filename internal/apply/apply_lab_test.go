@@ -170,6 +170,8 @@ func (m machine) changesNothing() {
 }
 
 func (m machine) removesLeftovers() {
+	m.Must(`ip link add link bond0 name byhand up type vlan id 9; ip addr add 10.9.0.2/24 dev byhand; ip route add 10.99.0.0/16 via 10.9.0.1`)
+	defer m.shows("ip route", "10.99.0.0/16 via 10.9.0.1 dev byhand")
 	m.undisturbed([]string{"eth0"}, func() { m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, ""), "--wait 90s", 0) })
 	m.reaches("192.0.2.1", "198.51.100.1", "10.100.0.1")
 	m.shows("ip addr show lan1", "mtu 1500", "ether 52:54:00:00:00:01", "!198.51.100.11", "!2001:db8:1::10")
@@ -205,7 +207,7 @@ func (m machine) rollsBack() {
 	}
 	m.shows("ip addr show lan1", "52:54:00:00:00:00", "192.0.2.100")
 	m.shows("ip addr show eth0", "52:54:00:00:00:01", "mtu 1500", "198.51.100.10", "198.51.100.99")
-	m.shows("ip -d link", "miimon 300", "extra@bond0", "!doomed")
+	m.shows("ip -d link", "miimon 300", "extra@bond0", "byhand@bond0", "!doomed")
 	m.shows("pgrep -a dhc || true", "!eth0")
 	m.shows(showDNS, "198.51.100.54")
 	m.reaches("192.0.2.1", "198.51.100.1", "10.100.0.1", "10.200.0.1")

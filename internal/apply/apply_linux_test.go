@@ -128,6 +128,15 @@ func TestWhatIsNoLongerWantedGoes(t *testing.T) {
 	})
 }
 
+func TestANICTakesTheNameOfAnOldBridge(t *testing.T) {
+	nstest.Run(t, func() {
+		b := newBench(t)
+		b.apply(first, upA+upB, "applied [br0 eth0 eth1]")
+		second, _, _ := strings.Cut(first, "set-name: eth1")
+		b.apply(second+"set-name: br0}\n", "ip -details link show br0 | grep -q veth", "applied [br0]")
+	})
+}
+
 func TestRollback(t *testing.T) {
 	nstest.Run(t, func() {
 		b := newBench(t)
@@ -157,7 +166,7 @@ func TestRollback(t *testing.T) {
 		defer cancel(nil)
 		for cause, up := range map[string]func() error{
 			"ifup failed": func() error { return errors.New("ifup failed") },
-			"interrupt":   func() error { cancel(errors.New("interrupt")); return nil },
+			"interrupt":   func() error { cancel(errors.New("interrupt")); return ctx.Err() },
 		} {
 			b.up = up
 			runCtx := t.Context()
@@ -201,7 +210,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 func TestAWorkerIsAloneAndNeverBlocks(t *testing.T) {
 	nstest.Run(t, func() {
 		stalled, terminal := io.Pipe()
-		w, _, err := StartWorker(t.Context(), terminal, terminal)
+		w, err := StartWorker(t.Context(), terminal, terminal)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -210,7 +219,7 @@ func TestAWorkerIsAloneAndNeverBlocks(t *testing.T) {
 		if log, err := os.ReadFile(LogFile); err != nil || string(log) != "one\ntwo\n" {
 			t.Errorf("the log has %q (%v)", log, err)
 		}
-		if _, _, err := StartWorker(t.Context(), io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), "another apply is running") {
+		if _, err := StartWorker(t.Context(), io.Discard, io.Discard); err == nil || !strings.Contains(err.Error(), "another apply is running") {
 			t.Errorf("a second worker: %v", err)
 		}
 		go func() { w.Close(); terminal.CloseWithError(nil) }()

@@ -58,6 +58,10 @@ func Detach() (int, error) {
 	if status := worker.ProcessState.ExitCode(); status >= 0 {
 		return status, nil
 	}
+	// The worker catches these two before it changes anything.
+	if wait, ok := worker.ProcessState.Sys().(syscall.WaitStatus); ok && (wait.Signal() == syscall.SIGINT || wait.Signal() == syscall.SIGTERM) {
+		return 0, errors.New("interrupted before anything was changed")
+	}
 	return 0, fmt.Errorf("the apply was cut short (%w), and the network may be half changed; run it again", err)
 }
 
@@ -68,36 +72,39 @@ type Worker struct {
 
 	lock, log *os.File
 	outputs   *relay
-	stop      context.CancelFunc
 }
 
-// StartWorker takes the lock, or fails if another apply has it. The context that
-// it returns ends on SIGINT or SIGTERM.
-func StartWorker(ctx context.Context, stdout, stderr io.Writer) (*Worker, context.Context, error) {
+// StartWorker takes the lock, or fails if another apply has it.
+func StartWorker(ctx context.Context, stdout, stderr io.Writer) (*Worker, error) {
 	// Caught rather than ignored, which the DHCP clients that ifup starts would inherit.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
 	_ = os.Unsetenv(workerVariable)
 	w := &Worker{}
 	var err error
 	if w.lock, err = takeLock(filepath.Join(RunDir, "apply.lock")); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if w.log, err = os.OpenFile(LogFile, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
-		return nil, nil, errors.Join(err, w.lock.Close())
+		return nil, errors.Join(err, w.lock.Close())
 	}
 	w.outputs = newRelay(w.log)
 	w.Stdout, w.Stderr = w.outputs.to(stdout), w.outputs.to(stderr)
-	ctx, w.stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	if err := leaveSession(ctx); err != nil {
 		fmt.Fprintf(w.Stderr, "warning: logging out could end this apply: %v\n", err)
 	}
-	return w, ctx, nil
+	return w, nil
+}
+
+// CatchInterrupts returns a context that ends on SIGINT or SIGTERM, which from
+// now on do not end the process.
+func CatchInterrupts(ctx context.Context) context.Context {
+	ctx, _ = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	return ctx
 }
 
 // Close lets the next apply start, and then waits for the output to be read.
 func (w *Worker) Close() {
 	_, _ = w.log.Close(), w.lock.Close()
-	w.stop()
 	w.outputs.flush()
 }
 

@@ -34,7 +34,7 @@ func (r *run) takeDownOld(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	return r.scrub(r.before.State, links, r.scope.old)
+	return r.scrub(links, r.scope.old)
 }
 
 // down only logs a failure. Files that are broken must not prevent their own
@@ -93,8 +93,8 @@ func isFixed(k *kernel.Link) bool { return k.Kind.Physical() || k.Kind == model.
 
 // scrub leaves links as a boot would find them. Back ends differ in what they
 // leave behind: networkd keeps its bonds and VLANs, with their old options, and
-// ifupdown keeps an MTU. The links are from the state then, of which files tell.
-func (r *run) scrub(then *kernel.State, links []*kernel.Link, files footprint) error {
+// ifupdown keeps an MTU. The links are from an earlier state, as is files.
+func (r *run) scrub(links []*kernel.Link, files footprint) error {
 	now, err := kernel.Read()
 	if err != nil {
 		return err
@@ -114,13 +114,14 @@ func (r *run) scrub(then *kernel.State, links []*kernel.Link, files footprint) e
 
 	// These belong to no link, so the kernel keeps them.
 	words := files.words(links...)
-	for _, rule := range now.Rules {
-		if words.rule(rule) && slices.Contains(then.Rules, rule) && !r.keepsRule(rule) {
+	staying := slices.DeleteFunc(slices.Clone(r.plan.Links), func(l *plan.Link) bool { return r.scope.up[l] })
+	for _, rule := range verify.UnwantedRules(now.Rules, staying...) {
+		if words.rule(rule) {
 			failure = errors.Join(failure, kernel.RemoveRule(rule))
 		}
 	}
-	for _, route := range now.Rejects {
-		if words.route(route) && !r.keepsRoute(route) {
+	for _, route := range verify.UnwantedRoutes(now.Rejects, staying...) {
+		if words.route(route) {
 			failure = errors.Join(failure, kernel.RemoveRoute(nil, route))
 		}
 	}
@@ -137,15 +138,6 @@ func successor(was *kernel.Link, now *kernel.State) *kernel.Link {
 		return k
 	}
 	return nil
-}
-
-// keepsRule reports whether a link that stays up has the rule.
-func (r *run) keepsRule(rule kernel.Rule) bool {
-	return slices.ContainsFunc(r.plan.Links, func(l *plan.Link) bool { return !r.scope.up[l] && verify.WantsRule(l, rule) })
-}
-
-func (r *run) keepsRoute(route kernel.Route) bool {
-	return slices.ContainsFunc(r.plan.Links, func(l *plan.Link) bool { return !r.scope.up[l] && verify.WantsRoute(l, route) })
 }
 
 // defaultMTU is what Linux gives a new NIC.

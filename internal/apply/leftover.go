@@ -2,6 +2,7 @@ package apply
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 
 	"netrender/internal/claims"
@@ -52,63 +53,86 @@ func (f leftovers) find(now *verify.Snapshot) []verify.Mismatch {
 			report(k.Name, "link", "the "+k.Kind)
 			continue
 		}
-		f.onLink(was, k, now, func(setting string, what any) { report(k.Name, setting, what) })
+		l := leftLink{was: was, now: k, want: f.scope.planOf[was], old: f.scope.old.words(was), others: f.others.words(was)}
+		if l.want == nil {
+			l.want = &plan.Link{Link: &model.Link{}}
+		}
+		for _, prefix := range f.addresses(l, now) {
+			report(k.Name, "addresses", prefix)
+		}
+		for _, route := range l.routes() {
+			report(k.Name, "routes", route)
+		}
+		for _, server := range l.servers(now.Resolver) {
+			report(k.Name, "nameservers.addresses", server)
+		}
 	}
 
 	old, others := f.scope.old.words(links...), f.others.words(links...)
-	for _, rule := range now.Rules {
-		if old.rule(rule) && !others.rule(rule) && !slices.ContainsFunc(f.plan.Links, func(l *plan.Link) bool { return verify.WantsRule(l, rule) }) {
+	for _, rule := range verify.UnwantedRules(now.Rules, f.plan.Links...) {
+		if old.rule(rule) && !others.rule(rule) {
 			report("", "routing-policy", rule)
 		}
 	}
-	for _, route := range now.Rejects {
-		if old.route(route) && !others.route(route) && !slices.ContainsFunc(f.plan.Links, func(l *plan.Link) bool { return verify.WantsRoute(l, route) }) {
+	for _, route := range verify.UnwantedRoutes(now.Rejects, f.plan.Links...) {
+		if old.route(route) && !others.route(route) {
 			report("", "routes", route)
 		}
 	}
 	return found
 }
 
-// onLink looks at k, which was the link was before.
-func (f leftovers) onLink(was, k *kernel.Link, now *verify.Snapshot, report func(setting string, what any)) {
-	want := f.scope.planOf[was]
-	if want == nil {
-		want = &plan.Link{Link: &model.Link{}}
-	}
-	old, others := f.scope.old.words(was), f.others.words(was)
+// A leftLink is one link before and after, with what the files say of it.
+type leftLink struct {
+	was, now    *kernel.Link
+	want        *plan.Link
+	old, others mentions
+}
+
+func (f leftovers) addresses(l leftLink, now *verify.Snapshot) []netip.Prefix {
 	dhcp := func(c claims.Claim) bool { return c.DHCP4 }
-	leaseOver := f.scope.old.sets(was, dhcp) && !want.DHCP4.Is(true) && !f.others.sets(was, dhcp)
-	for _, a := range k.Addresses {
-		stated := slices.ContainsFunc(want.Addresses, func(w model.Address) bool { return w.Prefix == a.Prefix })
+	leaseOver := f.scope.old.sets(l.was, dhcp) && !l.want.DHCP4.Is(true) && !f.others.sets(l.was, dhcp)
+	stated := map[netip.Prefix]bool{}
+	for _, a := range l.want.Addresses {
+		stated[a.Prefix] = true
+	}
+	var left []netip.Prefix
+	for _, a := range l.now.Addresses {
 		// A client such as udhcpc may lease the very address that was static before.
-		leased := want.DHCP4.Is(true) && a.Prefix.Addr().Is4() && now.DHCPClients[k.Name]
-		static := old.address(a) && !others.address(a) && !builtIn(a) && !leased
-		if !stated && (static || (leaseOver && a.Dynamic() && a.Prefix.Addr().Is4())) {
-			report("addresses", a.Prefix)
+		leased := l.want.DHCP4.Is(true) && a.Prefix.Addr().Is4() && now.DHCPClients[l.now.Name]
+		static := l.old.address(a) && !l.others.address(a) && !builtIn(a) && !leased
+		if !stated[a.Prefix] && (static || (leaseOver && a.Dynamic() && a.Prefix.Addr().Is4())) {
+			left = append(left, a.Prefix)
 		}
 	}
+	return left
+}
 
-	had := make(map[kernel.Route]bool, len(was.Routes))
-	for _, route := range was.Routes {
+func (l leftLink) routes() []kernel.Route {
+	had := make(map[kernel.Route]bool, len(l.was.Routes))
+	for _, route := range l.was.Routes {
 		had[route] = true
 	}
-	for _, route := range verify.UnwantedRoutes(want, k.Routes) {
+	return slices.DeleteFunc(verify.UnwantedRoutes(l.now.Routes, l.want), func(route kernel.Route) bool {
 		// dhclient's routes look like static ones, and NetworkManager adds a
 		// route of its own to each next hop that is on-link.
-		supplied := want.DHCP4.Is(true) && route.To.Addr().Is4() && route.Origin == kernel.OriginBoot
-		if had[route] && old.route(route) && !others.route(route) && !supplied && !isHop(want, route) {
-			report("routes", route)
-		}
-	}
+		supplied := l.want.DHCP4.Is(true) && route.To.Addr().Is4() && route.Origin == kernel.OriginBoot
+		return !had[route] || !l.old.route(route) || l.others.route(route) || supplied || isHop(l.want, route)
+	})
+}
 
-	if want.Dynamic(plan.IPv4) || want.Dynamic(plan.IPv6) || len(f.others[was]) > 0 {
-		return
+// servers finds any only under systemd-resolved, which says what link each is from.
+func (l leftLink) servers(resolver verify.Resolver) []netip.Addr {
+	if l.want.Dynamic(plan.IPv4) || l.want.Dynamic(plan.IPv6) || len(l.others) > 0 {
+		return nil
 	}
-	for _, server := range now.Resolver.Servers {
-		if server.Index == k.Index && old[server.Value.String()] && !slices.Contains(model.Values(want.EffectiveDNS.Servers), server.Value) {
-			report("nameservers.addresses", server.Value)
+	var left []netip.Addr
+	for _, server := range resolver.Servers {
+		if server.Index == l.now.Index && l.old[server.Value.String()] && !slices.Contains(model.Values(l.want.EffectiveDNS.Servers), server.Value) {
+			left = append(left, server.Value)
 		}
 	}
+	return left
 }
 
 func isHop(l *plan.Link, route kernel.Route) bool {

@@ -22,6 +22,8 @@ type gap struct {
 	leased bool
 	// fill puts it back. It is nil where only waiting can.
 	fill func() error
+	// passing is true of what comes right by itself in a moment.
+	passing bool
 }
 
 // gaps returns all that is missing, in an order in which it can be put back.
@@ -58,6 +60,33 @@ func (n notedState) gaps(now *kernel.State) []gap {
 	return gaps
 }
 
+// putBack fills the chosen gaps, and returns those of them that it could not.
+func (n notedState) putBack(chosen func(gap) bool) []gap {
+	// A link, a VLAN on it, its addresses and its routes each need the one before.
+	const passes = 4
+	for pass := 0; ; pass++ {
+		now, err := kernel.Read()
+		if err != nil {
+			return []gap{{what: err.Error()}}
+		}
+		gaps := slices.DeleteFunc(n.gaps(now), func(g gap) bool { return g.passing || !chosen(g) })
+		if len(gaps) == 0 || pass == passes {
+			return gaps
+		}
+		fill(gaps, chosen)
+	}
+}
+
+// fill ignores errors. A gap that another must precede is filled on the next
+// pass, and one that cannot be filled is reported in the end.
+func fill(gaps []gap, chosen func(gap) bool) {
+	for _, g := range gaps {
+		if g.fill != nil && chosen(g) {
+			_ = g.fill()
+		}
+	}
+}
+
 func linkGap(was *kernel.Link, now *kernel.State) gap {
 	g := gap{what: fmt.Sprintf("the %s %s", was.Kind, was.Name)}
 	if was.Parent != nil {
@@ -82,6 +111,11 @@ func settingGaps(was, k *kernel.Link, now *kernel.State) []gap {
 	// A bond or a bridge that was given no MAC may come back with another.
 	add(k.Kind.Physical() && !bonded && k.MAC != was.MAC, "the MAC "+was.MAC.String(), func() error { return k.SetMAC(was.MAC) })
 	add(!bonded && k.MTU != was.MTU, fmt.Sprint("the MTU ", was.MTU), func() error { return k.SetMTU(was.MTU) })
+	if was.Master != nil && was.Master.Virtual() && k.Master == nil {
+		// The master may be none of ours, and so not among the noted links.
+		master := successor(was.Master, now)
+		add(master != nil && master.Index == was.Master.Index, "its master "+was.Master.Name, func() error { return addPort(k, master, was.Up) })
+	}
 	for _, port := range was.Ports {
 		if p := successor(port, now); p != nil && p.Master != k && k.Virtual() {
 			add(true, "the port "+port.Name, func() error { return addPort(p, k, port.Up) })
@@ -121,9 +155,9 @@ func addressGaps(was, k *kernel.Link) []gap {
 		case a.Prefix.Addr().IsLinkLocalUnicast() && (a.Prefix.Addr().Is6() || a.Dynamic()), a.Tentative:
 		case a.Dynamic() && leased[a.Prefix.Addr().BitLen()]:
 		case !present:
-			gaps = append(gaps, gap{"the address " + a.Prefix.String(), a.Dynamic(), func() error { return k.AddAddress(a) }})
+			gaps = append(gaps, gap{what: "the address " + a.Prefix.String(), leased: a.Dynamic(), fill: func() error { return k.AddAddress(a) }})
 		case found.Tentative:
-			gaps = append(gaps, gap{what: "the use of " + a.Prefix.String()})
+			gaps = append(gaps, gap{what: "the use of " + a.Prefix.String(), passing: !found.Duplicate})
 		}
 	}
 	return gaps
@@ -141,7 +175,7 @@ func routeGaps(was, k *kernel.Link) []gap {
 		}
 		// dhclient's routes look like static ones.
 		leased = leased || (hadLease && route.Origin == kernel.OriginBoot && route.To.Bits() == 0 && route.To.Addr().Is4())
-		g := gap{"the route " + route.String(), leased, func() error { return kernel.AddRoute(k, route) }}
+		g := gap{what: "the route " + route.String(), leased: leased, fill: func() error { return kernel.AddRoute(k, route) }}
 		if route.Via.IsValid() {
 			indirect = append(indirect, g)
 		} else {

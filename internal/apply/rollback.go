@@ -64,7 +64,7 @@ func (r *run) takeDownNew(ctx context.Context, try func(error)) func() {
 		told[i] = describe(k, files[k], r.Backend)
 	}
 	r.down(ctx, r.Backend, told)
-	scrub := func() { try(r.scrub(now, links, files)) }
+	scrub := func() { try(r.scrub(links, files)) }
 	scrub()
 	return scrub
 }
@@ -87,7 +87,7 @@ const grace = 10 * time.Second
 // awaitEarlierState returns what is still missing when the time is up.
 func (r *run) awaitEarlierState(backendAtWork bool) []string {
 	start, limit := time.Now(), max(r.Wait, leastPatience)
-	noted := notedState{r.before.State, r.scope.downLinks()}
+	noted := notedState{r.before.State, slices.Concat(r.scope.downLinks(), r.scope.strangeVLANs())}
 	for {
 		waited := time.Since(start)
 		now, err := kernel.Read()
@@ -99,7 +99,7 @@ func (r *run) awaitEarlierState(backendAtWork bool) []string {
 			return nil
 		}
 		if waited >= limit {
-			return r.lastResort(noted)
+			return lastResort(noted, gaps)
 		}
 		if !backendAtWork || waited >= grace {
 			fill(gaps, func(g gap) bool { return !g.leased || !backendAtWork })
@@ -110,37 +110,15 @@ func (r *run) awaitEarlierState(backendAtWork bool) []string {
 
 // lastResort also puts back what came from DHCP or a router, for the rest of
 // its lifetime. The machine can then be reached, though nothing renews the lease.
-func (r *run) lastResort(noted notedState) []string {
+func lastResort(noted notedState, gaps []gap) []string {
 	var missing []string
-	// A link, its addresses, and their routes each need the one before.
-	for pass := range 4 {
-		now, err := kernel.Read()
-		if err != nil {
-			return []string{err.Error()}
+	for _, g := range gaps {
+		if g.leased {
+			missing = append(missing, g.what+" did not come back from the network, and is put back without renewal")
 		}
-		gaps := noted.gaps(now)
-		if pass == 0 {
-			for _, g := range slices.DeleteFunc(slices.Clone(gaps), func(g gap) bool { return !g.leased }) {
-				missing = append(missing, g.what+" did not come back from the network, and is put back without renewal")
-			}
-		}
-		if pass < 3 {
-			fill(gaps, func(gap) bool { return true })
-			continue
-		}
-		for _, g := range gaps {
-			missing = append(missing, g.what)
-		}
+	}
+	for _, g := range noted.putBack(func(gap) bool { return true }) {
+		missing = append(missing, g.what)
 	}
 	return missing
-}
-
-// fill ignores errors. A gap that another must precede is filled on the next
-// pass, and one that cannot be filled is reported in the end.
-func fill(gaps []gap, chosen func(gap) bool) {
-	for _, g := range gaps {
-		if g.fill != nil && chosen(g) {
-			_ = g.fill()
-		}
-	}
 }

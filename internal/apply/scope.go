@@ -146,6 +146,21 @@ func lowestFirst(state *kernel.State, links map[*kernel.Link]bool) []*kernel.Lin
 
 func (s *scope) downLinks() []*kernel.Link { return lowestFirst(s.state, s.down) }
 
+// strangeVLANs returns the VLANs on the scope's links that no file of ours is
+// about, lowest first.
+func (s *scope) strangeVLANs() []*kernel.Link {
+	links := s.downLinks()
+	ours := len(links)
+	for i := 0; i < len(links); i++ {
+		for _, vlan := range links[i].VLANs {
+			if !s.down[vlan] && !s.owns(vlan) {
+				links = append(links, vlan)
+			}
+		}
+	}
+	return links[ours:]
+}
+
 // names returns the links of the scope, by the names that they end up with.
 // The loopback link is not among them, since it stays up.
 func (s *scope) names() []string {

@@ -18,7 +18,7 @@ import (
 func (r *run) bringUpNew(ctx context.Context) (time.Time, error) {
 	if len(r.result.Renames) > 0 {
 		// networkd met each new name with its old files, and may have acted on them.
-		if err := r.scrub(r.before.State, r.scope.downLinks(), r.scope.old); err != nil {
+		if err := r.scrub(r.scope.downLinks(), r.scope.old); err != nil {
 			return time.Time{}, err
 		}
 	}
@@ -110,9 +110,10 @@ func nameIn(bound map[*plan.Link][]*kernel.Link, l *plan.Link) string {
 	return ""
 }
 
-// reattach gives a bridge that was made afresh the ports that are none of
-// ours, such as the taps of virtual machines.
-func (r *run) reattach() error {
+// restoreBystanders puts back what is none of ours and went down with our
+// links: the VLANs on them, and a bridge's other ports, such as the taps of
+// virtual machines.
+func (r *run) restoreBystanders() error {
 	now, err := kernel.ReadLinks()
 	if err != nil {
 		return err
@@ -127,6 +128,11 @@ func (r *run) reattach() error {
 				err = errors.Join(err, k.SetMaster(master))
 			}
 		}
+	}
+	// The state has no rules, since those of the old files are to stay gone.
+	vlans := notedState{kernel.NewState(), r.scope.strangeVLANs()}
+	for _, g := range vlans.putBack(func(g gap) bool { return !g.leased }) {
+		r.Logf("warning: this is outside the config, and has not come back: %s", g.what)
 	}
 	return err
 }

@@ -74,12 +74,11 @@ func (a *app) apply(cmd *cobra.Command, source string, f *applyFlags) error {
 		return err
 	}
 
-	worker, ctx, err := apply.StartWorker(cmd.Context(), a.stdout, a.stderr)
+	worker, err := apply.StartWorker(cmd.Context(), a.stdout, a.stderr)
 	if err != nil {
 		return err
 	}
 	defer worker.Close()
-	cmd.SetContext(ctx)
 	a.stdout, a.stderr = worker.Stdout, worker.Stderr
 	// Say why it failed while the log is still open.
 	failed, _ := errors.AsType[*exitError](classify(a.applySource(cmd, source, f)))
@@ -93,35 +92,18 @@ func (a *app) apply(cmd *cobra.Command, source string, f *applyFlags) error {
 }
 
 func (a *app) applySource(cmd *cobra.Command, source string, f *applyFlags) error {
-	// The probe comes first, as it knows the NICs, but bad input is told of first.
-	nics := f.target.NICs
-	t, probeErr := f.target.probe(true)
-	if t != nil {
-		nics = t.Options.NICs
-	}
-	in, err := a.load(cmd, source, nics)
+	r, err := a.renderSource(cmd, source, &renderFlags{target: f.target, install: f.install, write: true})
 	if err != nil {
 		return err
 	}
-	if err := in.Diagnostics.Err(); err != nil {
-		return err
-	}
-	if off := in.Config.Disabled; off.Is(true) {
-		problems := append(in.Diagnostics, diag.Notef(off.Pos, "network configuration is disabled, so nothing is changed"))
+	t, problems := r.target, r.problems
+	if r.disabled {
 		a.printDiagnostics(problems)
 		return a.printApplied("", &apply.Result{Outcome: apply.Unchanged}, problems)
 	}
-	if probeErr != nil {
-		return probeErr
-	}
-	rendered := netrender.Render(in.Config, t.Backend, t.Options)
-	problems := slices.Concat(in.Diagnostics, rendered.Diagnostics, t.Diagnostics)
-	if err := problems.Err(); err != nil {
-		return err
-	}
 
-	result, err := apply.Run(cmd.Context(), apply.Job{
-		Config: in.Config, Backend: t.Backend, Options: t.Options, Files: rendered.Files, Lost: rendered.Diagnostics, Wait: f.wait,
+	result, err := apply.Run(apply.CatchInterrupts(cmd.Context()), apply.Job{
+		Config: r.config, Backend: t.Backend, Options: t.Options, Files: r.files, Lost: r.problems, Wait: f.wait,
 		Install: install.Options{
 			Backend: t.Backend, Dialect: t.Options.Dialect, NICs: t.Options.NICs,
 			DisableCloudInit: f.install.DisableCloudInit, Replace: f.install.Replace,
@@ -197,17 +179,12 @@ type applyDocument struct {
 	Outcome       apply.Outcome     `json:"outcome"`
 	Error         string            `json:"error,omitempty"`
 	Backend       render.Backend    `json:"backend,omitempty"`
-	Changes       []appliedChange   `json:"changes"`
+	Changes       []fileChange      `json:"changes"`
 	Links         []string          `json:"links"`
 	Renames       []appliedRename   `json:"renames"`
 	Mismatches    []verify.Mismatch `json:"mismatches"`
 	Unrestored    []string          `json:"unrestored"`
 	Diagnostics   diag.List         `json:"diagnostics"`
-}
-
-type appliedChange struct {
-	Path   string         `json:"path"`
-	Action install.Action `json:"action"`
 }
 
 type appliedRename struct {
@@ -217,14 +194,14 @@ type appliedRename struct {
 
 func newApplyDocument(backend render.Backend, r *apply.Result, report *verify.Report, problems diag.List) applyDocument {
 	doc := applyDocument{
-		FormatVersion: formatVersion, Outcome: r.Outcome, Backend: backend, Changes: []appliedChange{}, Links: orEmpty(r.Links),
+		FormatVersion: formatVersion, Outcome: r.Outcome, Backend: backend, Changes: []fileChange{}, Links: orEmpty(r.Links),
 		Renames: []appliedRename{}, Mismatches: orEmpty(report.Mismatches), Unrestored: orEmpty(r.Unrestored), Diagnostics: orEmpty(problems.Sorted()),
 	}
 	if r.Failure != nil {
 		doc.Error = r.Failure.Error()
 	}
 	for _, c := range r.Changes {
-		doc.Changes = append(doc.Changes, appliedChange{c.Path, c.Action})
+		doc.Changes = append(doc.Changes, fileChange{Path: c.Path, Action: netrender.Action(c.Action)})
 	}
 	for _, rename := range r.Renames {
 		doc.Renames = append(doc.Renames, appliedRename{rename.Link.Name, rename.To})

@@ -111,7 +111,7 @@ func (s subject) supplied(f plan.Family) []kernel.Address {
 func (s subject) leaseRoutes() {
 	var leased []kernel.Route
 	for _, r := range s.have.Routes {
-		if r.To.Bits() == 0 && r.To.Addr().Is4() && (r.Origin == kernel.OriginDHCP || (r.Origin == kernel.OriginBoot && !WantsRoute(s.want, r))) {
+		if r.To.Bits() == 0 && r.To.Addr().Is4() && (r.Origin == kernel.OriginDHCP || (r.Origin == kernel.OriginBoot && !wantsRoute(s.want, r))) {
 			leased = append(leased, r)
 		}
 	}

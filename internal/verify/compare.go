@@ -75,6 +75,8 @@ func (s subject) check(ok bool, setting string, pos diag.Pos, wanted any, found 
 	}
 	if s.have != nil {
 		m.Device = s.have.Name
+	}
+	if s.have != nil && setting != "profile" {
 		m.Advice = s.snapshot.Devices[s.have.Name].trouble()
 	}
 	s.report.Mismatches = append(s.report.Mismatches, m)

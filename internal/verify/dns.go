@@ -83,8 +83,8 @@ func (s subject) dns(want model.DNS) {
 	servers, domains := visible(s, resolver.Servers), visible(s, resolver.Domains)
 	for _, server := range want.Servers {
 		has := slices.Contains(servers, server.Value.WithZone(""))
-		if why := s.hidden(servers); !has && why != "" {
-			s.note(server.Pos, "the server %s is not checked: %s %s", server.Value, resolver.Source, why)
+		if !has && s.hidden(servers) != "" {
+			s.note(server.Pos, "the server %s is not checked: %s %s", server.Value, resolver.Source, s.hidden(servers))
 			continue
 		}
 		s.check(has, "nameservers.addresses", server.Pos, server.Value, within(resolver.Source, servers))

@@ -61,8 +61,8 @@ func forget[T comparable](lost map[diag.Pos]bool, o *model.Opt[T]) {
 	}
 }
 
-// WantsRoute reports whether r is one of l's routes.
-func WantsRoute(l *plan.Link, r kernel.Route) bool {
+// wantsRoute reports whether r is one of l's routes.
+func wantsRoute(l *plan.Link, r kernel.Route) bool {
 	return slices.ContainsFunc(l.Routes, func(want model.Route) bool { return routeFits(want, r) })
 }
 
@@ -139,16 +139,26 @@ func ruleFits(want model.Rule, r kernel.Rule) bool {
 		want.Priority.Or(r.Priority) == r.Priority && want.Mark.Value == r.Mark && want.TOS.Value == r.TOS
 }
 
-// WantsRule reports whether r is one of l's rules.
-func WantsRule(l *plan.Link, r kernel.Rule) bool {
-	return slices.ContainsFunc(l.Rules, func(want model.Rule) bool { return ruleFits(want, r) })
+// UnwantedRules returns those of the kernel's rules that none of the links has.
+func UnwantedRules(rules []kernel.Rule, links ...*plan.Link) []kernel.Rule {
+	wanted := map[selector][]model.Rule{}
+	for _, l := range links {
+		for _, want := range l.Rules {
+			wanted[selectorOf(want)] = append(wanted[selectorOf(want)], want)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(rules), func(r kernel.Rule) bool {
+		return slices.ContainsFunc(wanted[selector{r.Family, r.From, r.To}], func(want model.Rule) bool { return ruleFits(want, r) })
+	})
 }
 
-// UnwantedRoutes returns those of the kernel's routes that are not among l's.
-func UnwantedRoutes(l *plan.Link, routes []kernel.Route) []kernel.Route {
+// UnwantedRoutes returns those of the kernel's routes that none of the links has.
+func UnwantedRoutes(routes []kernel.Route, links ...*plan.Link) []kernel.Route {
 	wanted := map[netip.Prefix][]model.Route{}
-	for _, want := range l.Routes {
-		wanted[want.To] = append(wanted[want.To], want)
+	for _, l := range links {
+		for _, want := range l.Routes {
+			wanted[want.To] = append(wanted[want.To], want)
+		}
 	}
 	return slices.DeleteFunc(slices.Clone(routes), func(r kernel.Route) bool {
 		return slices.ContainsFunc(wanted[r.To], func(want model.Route) bool { return routeFits(want, r) })
