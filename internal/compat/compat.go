@@ -42,13 +42,13 @@ const (
 	v2
 	openStack
 	interfaces
-	// generated is Azure's or VMware's, from which cloud-init makes a config.
-	generated
+	azure
+	vmwareIMC
 
 	// subnetted are the formats that list subnets.
 	subnetted = v1 | openStack
 	documents = v1 | v2 | openStack
-	anyFormat = documents | interfaces | generated
+	anyFormat = documents | interfaces | azure | vmwareIMC
 )
 
 // A rule is one cause, and where it applies.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"netrender/diag"
 	"netrender/internal/parse/read"
 	"netrender/internal/yamlnode"
 	"netrender/model"
@@ -20,6 +21,7 @@ func formatRules() []rule {
 		{openStack, translated, openStackLinks},
 		{openStack, translated, openStackServices},
 		{interfaces, translated, interfacesLines},
+		{vmwareIMC, translated, vmwareLines},
 	}
 }
 
@@ -113,12 +115,13 @@ func openStackServices(c *checker) {
 // addressing and knows each option by one spelling.
 func interfacesLines(c *checker) {
 	const rewrite = "use network config version 1"
-	seen := map[string]bool{}
+	seen, dynamic := map[string]bool{}, false
 	for line := range read.Lines(c.file, []byte(c.file.Text()), "#") {
 		word, rest := line.Word()
 		switch key := strings.ReplaceAll(word.Text, "_", "-"); {
 		case word.Text == "iface":
 			name, _ := rest.Word()
+			dynamic = !strings.HasSuffix(rest.Text, "static")
 			if seen[name.Text] {
 				c.fails(word.Pos, "a second stanza for one interface", rewrite)
 			}
@@ -129,8 +132,35 @@ func interfacesLines(c *checker) {
 			c.drops(word.Pos, word.Text, "write auto")
 		case among(key, "mtu metric bond-slaves bond-master bridge-ports vlan-raw-device"):
 			c.drops(word.Pos, word.Text+" in an interfaces file", rewrite)
+		case word.Text == "dns-nameservers" && dynamic && c.on(netplan|networkd):
+			c.drops(word.Pos, "the DNS of a stanza that is not static", "")
 		case among(key, "up post-up") && strings.Contains(rest.Text, "route"):
 			c.drops(word.Pos, "route commands", rewrite)
+		}
+	}
+}
+
+func vmwareLines(c *checker) {
+	type address struct{ section, number string }
+	var section string
+	unmasked, masked := map[address]diag.Pos{}, map[address]bool{}
+	for line := range read.Lines(c.file, []byte(c.file.Text()), "#") {
+		key, value, _ := strings.Cut(line.Text, "=")
+		key, number, _ := strings.Cut(strings.TrimSpace(key), "|")
+		switch {
+		case strings.HasPrefix(key, "["):
+			section = key
+		case key == "IPv6ADDR":
+			unmasked[address{section, number}] = line.Pos
+		case key == "IPv6NETMASK":
+			masked[address{section, number}] = true
+		case key == "ONBOOT" && strings.EqualFold(strings.TrimSpace(value), "no"):
+			c.drops(line.Pos, "ONBOOT = no, so the link starts at boot", "")
+		}
+	}
+	for a, pos := range unmasked {
+		if !masked[a] {
+			c.fails(pos, "an IPv6ADDR with no IPv6NETMASK", "add one")
 		}
 	}
 }

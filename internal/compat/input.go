@@ -81,7 +81,7 @@ func readInput(name string, data []byte, cfg *model.Config) input {
 	case eni.Detect(text):
 		in.format = interfaces
 	case vmware.Detect(text):
-		in.format = generated
+		in.format = vmwareIMC
 	default:
 		in.root, _ = yamlnode.ParseText(in.file, text)
 		in.readDocument()
@@ -99,7 +99,7 @@ func (in *input) readDocument() {
 		in.format = v1
 		in.readV1()
 	case in.root.Get("interface") != nil:
-		in.format = generated
+		in.format = azure
 	case cmp.Or(in.root.Get("links"), in.root.Get("networks"), in.root.Get("services")) != nil:
 		in.format = openStack
 		in.readOpenStack()

@@ -19,6 +19,7 @@ func routeRules() []rule {
 		{documents, translated, nextHops},
 		{documents, translated &^ suse, routeKeys},
 		{documents, redHat, secondDefaults},
+		{subnetted, keyfile, secondGateways},
 		{documents, keyfile, earlyMetrics},
 		{v2, translated, routingPolicy},
 	}
@@ -176,6 +177,20 @@ func gatewayKeys(d *device) []model.Item[string] {
 		}
 	}
 	return gateways
+}
+
+// secondGateways follows the keyfile's one gateway key for each family.
+func secondGateways(c *checker) {
+	for _, d := range c.devices {
+		last := map[bool]model.Item[string]{}
+		for _, via := range gatewayKeys(d) {
+			is6 := strings.Contains(via.Value, ":")
+			if old, ok := last[is6]; ok && old.Value != via.Value {
+				c.drops(old.Pos, "all but the last gateway of each family on a link", "list it in the subnet's routes")
+			}
+			last[is6] = via
+		}
+	}
 }
 
 // earlyMetrics finds the default routes whose metric goes into a section of
