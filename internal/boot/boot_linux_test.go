@@ -31,10 +31,11 @@ func driveMAC(t *testing.T) string {
 	return ""
 }
 
-func nameOf(t *testing.T, mac, want string) {
+// hasName requires a name of the NIC mac0.
+func hasName(t *testing.T, want string) {
 	t.Helper()
-	if got := nstest.Shell(t, "grep -l "+mac+" /sys/class/net/*/address | cut -d/ -f5"); got != want {
-		t.Errorf("%s is named %s, want %s", mac, got, want)
+	if got := nstest.Shell(t, "grep -l "+mac0+" /sys/class/net/*/address | cut -d/ -f5"); got != want {
+		t.Errorf("%s is named %s, want %s", mac0, got, want)
 	}
 }
 
@@ -49,13 +50,13 @@ func TestDisabled(t *testing.T) {
 			"60-off.cfg":              {"etc/cloud/cloud.cfg.d/60-off.cfg": "network: {config: disabled}"},
 			"nocloud/network-config":  seed("one", "config: disabled"),
 		} {
-			m := newMachine(t, seed("one", static("lan0", mac0, "203.0.113.5")), files)
+			m := newMachine(t, seed("one", static("lan0", "203.0.113.5")), files)
 			filesStay := staysAsItIs(t, m.etc)
 			mentions(t, m.boot(state.Disabled, ""), reason)
 			filesStay()
 		}
 		// These switch off cloud-init, or lose to a stronger source.
-		config := base64.StdEncoding.EncodeToString([]byte(static("eth0", mac0, "203.0.113.5")))
+		config := base64.StdEncoding.EncodeToString([]byte(static("eth0", "203.0.113.5")))
 		newMachine(t, seed("one", "config: disabled"), roottest.Files{
 			"proc/cmdline": "cloud-init=disabled network-config=" + config, "etc/cloud/cloud-init.disabled": "",
 		}).boot(state.Installed, "")
@@ -66,9 +67,9 @@ func TestLaterBoots(t *testing.T) {
 	// booted has set up the instance "one", whose seed has changed since.
 	booted := func(t *testing.T, trees ...roottest.Files) *machine {
 		boottest.Plug(t, "eth0", mac0)
-		m := newMachine(t, append(trees, seed("one", static("eth0", mac0, "203.0.113.5")))...)
+		m := newMachine(t, append(trees, seed("one", static("eth0", "203.0.113.5")))...)
 		m.boot(state.Installed, "")
-		m.put(seed("one", static("eth0", mac0, "203.0.113.6")))
+		m.put(seed("one", static("eth0", "203.0.113.6")))
 		return m
 	}
 	ends := func(m *machine, outcome state.Outcome, line string) {
@@ -84,7 +85,7 @@ func TestLaterBoots(t *testing.T) {
 		},
 		"manual_cache_clean": func(t *testing.T) {
 			m := booted(t, roottest.Files{"etc/cloud/cloud.cfg": "manual_cache_clean: true"})
-			m.put(seed("two", static("eth0", mac0, "203.0.113.6")))
+			m.put(seed("two", static("eth0", "203.0.113.6")))
 			ends(m, state.Unchanged, old)
 		},
 		"after clean": func(t *testing.T) {
@@ -98,7 +99,7 @@ func TestLaterBoots(t *testing.T) {
 			m := booted(t)
 			m.remove("var/lib/cloud")
 			ends(m, state.Kept, old)
-			m.put(seed("one", static("eth0", mac0, "203.0.113.6")))
+			m.put(seed("one", static("eth0", "203.0.113.6")))
 			ends(m, state.Unchanged, old)
 		},
 		"a new instance with no config": func(t *testing.T) {
@@ -129,23 +130,23 @@ func TestRenames(t *testing.T) {
 		"repeated without the config": func(t *testing.T) {
 			boottest.Plug(t, "eth0", mac0)
 			boottest.Plug(t, "eth1", mac1)
-			m := newMachine(t, seed("one", static("eth1", mac0, "203.0.113.5")))
+			m := newMachine(t, seed("one", static("eth1", "203.0.113.5")))
 			m.boot(state.Installed, "")
-			nameOf(t, mac0, "eth1")
+			hasName(t, "eth1")
 
 			nstest.Shell(t, "ip link set eth1 name spare; ip link set eth0 name eth1; ip link set spare name eth0")
 			m.put(seed("one", "not a config"))
 			defer staysAsItIs(t, m.etc)()
 			m.boot(state.Unchanged, "")
-			nameOf(t, mac0, "eth1")
+			hasName(t, "eth1")
 		},
 		"a name that was right by chance": func(t *testing.T) {
 			boottest.Plug(t, "eth0", mac0)
-			m := newMachine(t, seed("one", static("eth0", mac0, "203.0.113.5")))
+			m := newMachine(t, seed("one", static("eth0", "203.0.113.5")))
 			m.boot(state.Installed, "")
 			nstest.Shell(t, "ip link set eth0 name eth7")
 			m.boot(state.Unchanged, "")
-			nameOf(t, mac0, "eth0")
+			hasName(t, "eth0")
 		},
 	})
 }
@@ -174,14 +175,14 @@ func TestLateDevices(t *testing.T) {
 			}
 		},
 		"a NIC": func(t *testing.T) {
-			m := newMachine(t, seed("one", static("lan0", mac0, "203.0.113.5")))
+			m := newMachine(t, seed("one", static("lan0", "203.0.113.5")))
 			m.Wait = time.Minute
 			after(t, func() { boottest.Plug(t, "eth0", mac0) })
 			m.boot(state.Installed, "")
-			nameOf(t, mac0, "lan0")
+			hasName(t, "lan0")
 		},
 		"udev has yet to name the NIC": func(t *testing.T) {
-			boottest.Plug(t, "eth0", mac0).DHCP("192.0.2.10").HTTP(8080, openStack("uuid-1", "203.0.113.5"))
+			boottest.Plug(t, "eth0", mac0).DHCP("192.0.2.10").HTTP(8080, openStack("203.0.113.5"))
 			record := "run/udev/data/n" + nstest.Shell(t, "cat /sys/class/net/eth0/ifindex")
 			m := newMachine(t, nova("uuid-1", serviceURL), roottest.Files{"run/udev/queue": "", record: "E:ID_PROCESSING=1\n"})
 			after(t, func() {
@@ -269,7 +270,7 @@ func TestFallback(t *testing.T) {
 }
 
 func TestCannotInstall(t *testing.T) {
-	config := seed("one", static("eth0", mac0, "203.0.113.5"))
+	config := seed("one", static("eth0", "203.0.113.5"))
 	inNamespace(t, map[string]func(*testing.T){
 		"no back end": func(t *testing.T) {
 			boottest.Plug(t, "eth0", mac0)

@@ -87,6 +87,35 @@ func TestLabDrives(t *testing.T) {
 	}
 }
 
+// Some settings act only when udev meets a NIC, which it did before there were files.
+func TestLabUdevMeetsTheNICsAgain(t *testing.T) {
+	for _, c := range []struct {
+		backend       guest.Backend
+		config, check string
+	}{
+		{guest.Netplan, "{version: 2, ethernets: {ens3: {mtu: 1400, dhcp4: true}}}", "grep -x 1400 /sys/class/net/ens3/mtu"},
+		{
+			guest.ENI, "{version: 1, config: [{type: physical, name: ens3, subnets: [{type: static, address: 192.0.2.10/24, control: hotplug}]}]}",
+			"ip address show ens3 | grep 192.0.2.10",
+		},
+	} {
+		t.Run(string(c.backend), func(t *testing.T) {
+			const seed = "var/lib/cloud/seed/nocloud/"
+			g := startGuest(t, c.backend, labtest.Options{NICs: bonded.NICs[:1], Files: []guest.File{
+				{Path: seed + "meta-data"}, {Path: seed + "user-data"}, {Path: seed + "network-config", Data: []byte(c.config)},
+			}})
+			// udev seems busy, so only its record of the NIC can end the wait before 45 seconds.
+			g.Must("udevadm settle; touch /run/udev/queue; systemctl start netrender")
+			for _, step := range lastBoot(t, g, state.Installed, "").Steps {
+				if step.Name == "nics" && step.Seconds > 20 {
+					t.Error("it waited for all of udev")
+				}
+			}
+			g.Eventually(c.check)
+		})
+	}
+}
+
 var noCloudOnly = guest.File{Path: "etc/cloud/cloud.cfg.d/50-list.cfg", Data: []byte("datasource_list: [NoCloud]\n")}
 
 // netplan is Debian's choice, and the one back end whose start depends on boot.

@@ -33,7 +33,7 @@ func TestReferenceBoot(t *testing.T) {
 		}
 		_, rest, _ := strings.Cut(string(data), `"ethernet_mac_address": "`)
 		mac := rest[:len(mac0)]
-		cloud := openStack("uuid-1", "")
+		cloud := openStack("")
 		cloud.set(metadataDir+"network_data.json", string(data))
 		// Only the classless route leads to the service.
 		wire := boottest.Plug(t, "eth0", mac).HTTP(80, cloud).DHCP("192.0.2.10", dhcpv4.WithoutOption(dhcpv4.OptionRouter),
@@ -85,7 +85,7 @@ func TestReachingTheService(t *testing.T) {
 		m.has(profiles+"ifcfg-eth0", "IPADDR=203.0.113.5")
 		return m
 	}
-	cloud := func() *service { return openStack("uuid-1", "203.0.113.5") }
+	cloud := func() *service { return openStack("203.0.113.5") }
 	inNamespace(t, map[string]func(*testing.T){
 		"already reachable": func(t *testing.T) {
 			wire := boottest.Plug(t, "eth0", mac0).DHCP("192.0.2.10")
@@ -119,7 +119,7 @@ func TestReachingTheService(t *testing.T) {
 		},
 		"NoCloud's URL, by the lease's DNS": func(t *testing.T) {
 			web := &service{pages: map[string]string{
-				"/meta-data": "instance-id: one", "/user-data": "#cloud-config", "/network-config": static("eth0", mac0, "203.0.113.5"),
+				"/meta-data": "instance-id: one", "/user-data": "#cloud-config", "/network-config": static("eth0", "203.0.113.5"),
 			}}
 			wire := boottest.Plug(t, "eth0", mac0).HTTP(80, web).DHCP("192.0.2.10", dhcpv4.WithDNS(net.ParseIP(boottest.Router)))
 			go answerDNS(wire.UDP(53))
@@ -151,7 +151,7 @@ func answerDNS(conn net.PacketConn) {
 // It has a process to itself: Go remembers a zone's index by the NIC's name.
 func TestIPv6WithoutDHCP(t *testing.T) {
 	inNamespace(t, map[string]func(*testing.T){"link-local": func(t *testing.T) {
-		boottest.Plug(t, "eth0", mac0).HTTP(8080, openStack("uuid-1", "203.0.113.5")).IP("address add fe80::1/64 dev far nodad")
+		boottest.Plug(t, "eth0", mac0).HTTP(8080, openStack("203.0.113.5")).IP("address add fe80::1/64 dev far nodad")
 		nstest.Shell(t, "echo 0 >/proc/sys/net/ipv6/conf/eth0/accept_dad")
 		defer networkStays(t)()
 		if report := newMachine(t, nova("uuid-1", serviceURL, "http://[fe80::1%25eth0]:8080")).boot(state.Installed, ""); report.Seconds > wellBelowTimeout {
@@ -162,7 +162,7 @@ func TestIPv6WithoutDHCP(t *testing.T) {
 
 func TestIPv6Off(t *testing.T) {
 	inNamespace(t, map[string]func(*testing.T){"skipped": func(t *testing.T) {
-		boottest.Plug(t, "eth0", mac0).DHCP("192.0.2.10").HTTP(8080, openStack("uuid-1", "203.0.113.5"))
+		boottest.Plug(t, "eth0", mac0).DHCP("192.0.2.10").HTTP(8080, openStack("203.0.113.5"))
 		nstest.Shell(t, "echo 1 >/proc/sys/net/ipv6/conf/all/disable_ipv6")
 		mentions(t, newMachine(t, nova("uuid-1", "http://[2001:db8::1]", serviceURL)).boot(state.Installed, ""), "[2001:db8::1] is not asked: IPv6 is off")
 		if report := newMachine(t, nova("uuid-1", "http://[2001:db8::1]")).boot(state.Fallback, "IPv6 is off"); report.Seconds > wellBelowTimeout {
@@ -195,11 +195,11 @@ func TestServiceFails(t *testing.T) {
 	}
 	inNamespace(t, map[string]func(*testing.T){
 		"no DHCP server": func(t *testing.T) {
-			wire := boottest.Plug(t, "eth0", mac0).HTTP(8080, openStack("uuid-1", "203.0.113.5"))
+			wire := boottest.Plug(t, "eth0", mac0).HTTP(8080, openStack("203.0.113.5"))
 			fallsBack(t, time.Second, "no DHCP server answered on eth0", func() { wire.DHCP("192.0.2.10") })
 		},
 		"503 for ever": func(t *testing.T) {
-			cloud := openStack("uuid-1", "203.0.113.5")
+			cloud := openStack("203.0.113.5")
 			cloud.busy = 1e6
 			boottest.Plug(t, "eth0", mac0).DHCP("192.0.2.10").HTTP(8080, cloud)
 			fallsBack(t, 1500*time.Millisecond, "503 Service Unavailable", func() { cloud.mu.Lock(); cloud.busy = 0; cloud.mu.Unlock() })
@@ -210,7 +210,7 @@ func TestServiceFails(t *testing.T) {
 func TestBrokenAnswers(t *testing.T) {
 	broken := func(file string) func(*testing.T) {
 		return func(t *testing.T) {
-			cloud := openStack("uuid-1", "203.0.113.5")
+			cloud := openStack("203.0.113.5")
 			cloud.set(metadataDir+file, `{"links": [`)
 			// The fallback goes to the NIC on which the service was found.
 			boottest.Plug(t, "eth0", mac1)
@@ -219,7 +219,7 @@ func TestBrokenAnswers(t *testing.T) {
 			m := newMachine(t, nova("uuid-1", serviceURL))
 			m.boot(state.Fallback, file)
 			m.has(profiles+"ifcfg-eth1", "BOOTPROTO=dhcp")
-			cloud.become("uuid-1", "203.0.113.5")
+			cloud.offer("203.0.113.5")
 			m.boot(state.Installed, "")
 		}
 	}
@@ -250,7 +250,7 @@ func TestFetchEndsEarly(t *testing.T) {
 		},
 		"another source has the config": func(t *testing.T) {
 			wire := boottest.Plug(t, "eth0", mac0).DHCP("192.0.2.10")
-			m := newMachine(t, nova("uuid-1", serviceURL), roottest.Files{"etc/cloud/cloud.cfg.d/60-net.cfg": "network: " + static("eth0", mac0, "203.0.113.5")})
+			m := newMachine(t, nova("uuid-1", serviceURL), roottest.Files{"etc/cloud/cloud.cfg.d/60-net.cfg": "network: " + static("eth0", "203.0.113.5")})
 			m.boot(state.Installed, "")
 			if m.boot(state.Unchanged, ""); wire.Discovers.Load() > 0 {
 				t.Error("a lease was asked for")

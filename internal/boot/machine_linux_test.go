@@ -137,8 +137,9 @@ func seed(id, config string) roottest.Files {
 	return roottest.Files{dir + "meta-data": "instance-id: " + id, dir + "user-data": "", dir + "network-config": config}
 }
 
-func static(name, mac, address string) string {
-	return fmt.Sprintf("{version: 2, ethernets: {%[1]s: {match: {macaddress: %[2]q}, set-name: %[1]s, addresses: [%[3]s/24]}}}", name, mac, address)
+// static returns a config that names the NIC mac0 and gives it an address.
+func static(name, address string) string {
+	return fmt.Sprintf("{version: 2, ethernets: {%[1]s: {match: {macaddress: %[2]q}, set-name: %[1]s, addresses: [%[3]s/24]}}}", name, mac0, address)
 }
 
 // nova is OpenStack's DMI, and the URLs to ask.
@@ -162,15 +163,15 @@ type service struct {
 
 const metadataDir = "/openstack/2018-08-27/"
 
-// openStack returns a service that gives the NIC mac0 an address.
-func openStack(uuid, address string) *service {
+// openStack returns the service of the instance "uuid-1", which gives the NIC mac0 an address.
+func openStack(address string) *service {
 	s := &service{pages: map[string]string{"/openstack": "2012-08-10\n2018-08-27\nlatest\n"}}
-	s.become(uuid, address)
+	s.offer(address)
 	return s
 }
 
-func (s *service) become(uuid, address string) {
-	s.set(metadataDir+"meta_data.json", fmt.Sprintf(`{"uuid": %q}`, uuid))
+func (s *service) offer(address string) {
+	s.set(metadataDir+"meta_data.json", `{"uuid": "uuid-1"}`)
 	s.set(metadataDir+"network_data.json", fmt.Sprintf(`{"links": [{"id": "tap", "type": "ovs", "ethernet_mac_address": %q}],
 		"networks": [{"id": "net", "link": "tap", "type": "ipv4", "ip_address": %q, "netmask": "255.255.255.0"}]}`, mac0, address))
 }

@@ -13,8 +13,8 @@ import (
 // The parts of Timeout, in tenths and counted from the start, by which each sort
 // of waiting ends. What is left is for writing the files.
 const (
-	udevShare   = 3
-	leaseShare  = 5
+	udevShare   = 5
+	leaseShare  = 6
 	sourceShare = 8
 )
 
