@@ -97,12 +97,11 @@ systemd-networkd or ifupdown. Whatever a back end cannot express gets a warning.
 Exit status: 0 done; 1 a check said no; 2 bad usage or bad input; 3 could not act.`,
 		Example: `  netrender render network_data.json --distro rhel:9
   netrender validate network-config --distro ubuntu --distro sles:15`,
-		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		DisableAutoGenTag: true,
 	}
-	root.SetVersionTemplate("netrender {{.Version}}\n")
+	addVersionFlag(root)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -111,6 +110,22 @@ Exit status: 0 done; 1 a check said no; 2 bad usage or bad input; 3 could not ac
 	}
 	classifyErrors(root)
 	return root
+}
+
+// addVersionFlag stands in for cobra's own flag, whose text only a template can
+// change. Any use of text/template makes the linker keep every exported method
+// in the program: 2 MiB more to load at each start.
+func addVersionFlag(root *cobra.Command) {
+	wanted := root.Flags().BoolP("version", "v", false, "version for netrender")
+	// With no subcommand, cobra goes straight to the help.
+	help := root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		if *wanted {
+			fmt.Fprintln(cmd.OutOrStdout(), "netrender", version())
+			return
+		}
+		help(cmd, args)
+	})
 }
 
 // classifyErrors gives an exit code to every error that a command returns,

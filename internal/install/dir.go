@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -40,24 +41,41 @@ func WriteDir(dir string, files []render.File) (err error) {
 	d := newDisk(root)
 	defer d.forget()
 
-	var steps []step
-	for _, f := range files {
-		s := step{after: &node{data: f.Data, mode: f.Mode}}
-		if s.file, err = d.locate(f.Path); err != nil {
-			return err
-		}
-		if s.before, err = d.read(s.file); err != nil {
-			return err
-		}
-		if !sameContent(s.before, s.after) {
-			steps = append(steps, s)
-		}
+	steps, err := stepsToWrite(d, files)
+	if err != nil {
+		return err
 	}
 	t := newTransaction(d, steps, false)
 	if err := t.run(); err != nil {
 		return err
 	}
 	return t.untidy
+}
+
+// stepsToWrite returns a step for each file that is not already as wanted.
+func stepsToWrite(d *disk, files []render.File) ([]step, error) {
+	steps := make([]step, 0, len(files))
+	// A missing folder is looked for once, and not for each of its files.
+	missing := map[string]bool{}
+	for _, f := range files {
+		file, err := d.locate(f.Path)
+		if err != nil {
+			return nil, err
+		}
+		s, folder := step{file: file, after: &node{data: f.Data, mode: f.Mode}}, path.Dir(file)
+		if _, known := missing[folder]; !known {
+			missing[folder] = len(d.missingFolders(folder)) > 0
+		}
+		if !missing[folder] {
+			if s.before, err = d.read(file); err != nil {
+				return nil, err
+			}
+		}
+		if !sameContent(s.before, s.after) {
+			steps = append(steps, s)
+		}
+	}
+	return steps, nil
 }
 
 func isMissing(name string) bool {

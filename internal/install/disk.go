@@ -174,7 +174,9 @@ func (d *disk) create(file string, n *node, sync bool) (unlabelled bool, err err
 		if n.link != "" {
 			return folder.Symlink(n.link, base)
 		}
-		f, err := folder.OpenFile(base, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		// O_NONBLOCK means nothing to a regular file, but without it package os
+		// spends four system calls on setting and clearing it.
+		f, err := folder.OpenFile(base, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600)
 		if err != nil {
 			return err
 		}
