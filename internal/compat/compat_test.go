@@ -82,7 +82,7 @@ func TestOrdinaryInputsAreQuiet(t *testing.T) {
 		"VLAN":         nic2("mtu: 9000") + "vlans:\n  eth0.7: {id: 7, link: eth0, mtu: 9000}\n",
 		"machine DNS":  nic1(static1) + "- {type: nameserver, address: [192.0.2.53], search: [a.example]}\n",
 		"repeated DNS": openStackDoc("", `"services": [{"type": "dns", "address": "192.0.2.53"}]`, `{"type": "dns", "address": "192.0.2.53"}`),
-		"interfaces":   "auto eth0\niface eth0 inet static\n  address 192.0.2.2/24\n  dns-nameservers 192.0.2.53\n",
+		"interfaces":   "auto eth0\nallow-hotplug eth0\niface eth0 inet static\n  address 192.0.2.2/24\n  dns-nameservers 192.0.2.53\n",
 	} {
 		for on := range strings.FieldsSeq(allTargets) {
 			if notes := check(t, input, on); len(notes) > 0 {

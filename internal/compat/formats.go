@@ -128,7 +128,7 @@ func interfacesLines(c *checker) {
 			seen[name.Text] = true
 		case among(word.Text, "dns_nameservers dns_search"):
 			c.drops(word.Pos, word.Text, "write "+key)
-		case word.Text == "allow-hotplug":
+		case word.Text == "allow-hotplug" && slices.ContainsFunc(strings.Fields(rest.Text), c.onlyHotplug):
 			c.drops(word.Pos, word.Text, "write auto")
 		case among(key, "mtu metric bond-slaves bond-master bridge-ports vlan-raw-device"):
 			c.drops(word.Pos, word.Text+" in an interfaces file", rewrite)
@@ -138,6 +138,10 @@ func interfacesLines(c *checker) {
 			c.drops(word.Pos, "route commands", rewrite)
 		}
 	}
+}
+
+func (c *checker) onlyHotplug(id string) bool {
+	return c.byID[id] != nil && c.byID[id].Start.Is(model.StartHotplug)
 }
 
 func vmwareLines(c *checker) {

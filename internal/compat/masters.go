@@ -73,7 +73,7 @@ func renamedParents(c *checker) {
 			continue
 		}
 		if p := c.byID[d.VLAN.Parent.Value]; p != nil && given(p.node.Get("set-name")) && p.name() != p.ID {
-			c.says(d.VLAN.Parent.Pos, "puts this VLAN on "+p.ID+", though that link is called "+p.name(), "use the parent's set-name as its ID")
+			c.says(d.VLAN.Parent.Pos, "looks for this VLAN's parent as "+p.ID+", though it is called "+p.name(), "use the parent's set-name as its ID")
 		}
 	}
 }
