@@ -22,7 +22,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // A Guest is a running virtual machine. Its methods must be called one at a
@@ -123,17 +122,24 @@ func (g *Guest) Plug(ctx context.Context, nics ...NIC) error {
 	if _, err := g.Output(ctx, script); err != nil {
 		return err
 	}
-	var wait strings.Builder
+	// The kernel takes devices that arrive together in no fixed order, and so
+	// could swap eth0 and eth1.
+	wait := ""
 	for n := len(g.machine.NICs); n < len(m.NICs); n++ {
+		if wait != "" {
+			if _, err := g.Output(ctx, wait); err != nil {
+				return err
+			}
+		}
 		if err := g.qemu.human(ctx, "device_add "+m.NICs[n].device(n)); err != nil {
 			return err
 		}
-		fmt.Fprintf(&wait, "until [ -e /sys/bus/pci/devices/0000:00:%02x.0/virtio*/net/*/address ]; do sleep 0.05; done\n", nicSlot+n)
+		wait = fmt.Sprintf("until [ -e /sys/bus/pci/devices/0000:00:%02x.0/virtio*/net/*/address ]; do sleep 0.1; done\n", nicSlot+n)
 	}
 	g.machine = m
 	// In the foreground, udevadm would wait seconds for udev's idle workers to
 	// exit, because they inherit its connection.
-	_, err := g.Output(ctx, wait.String()+"udevadm control --start-exec-queue &\nudevadm settle")
+	_, err := g.Output(ctx, wait+"udevadm control --start-exec-queue &\nudevadm settle")
 	return err
 }
 
