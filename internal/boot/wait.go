@@ -28,10 +28,11 @@ func (r *run) deadline(tenths time.Duration) time.Time {
 	return r.log.boot.Started.Add(r.Timeout / 10 * tenths)
 }
 
-// lastStretch returns the context for writing the files. It has a moment even if
-// the machine was so slow that the time is up: a machine needs its files.
+// lastStretch returns the context for writing the files. It has its share even on
+// a machine so slow that the time is up: late files are better than none.
 func (r *run) lastStretch() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(r.ctx, max(time.Until(r.deadline(10)), time.Second))
+	share := r.Timeout / 10 * (10 - sourceShare)
+	return context.WithTimeout(r.ctx, max(time.Until(r.deadline(10)), share, time.Second))
 }
 
 // await polls until ready is true, or until udev has been idle for grace. The
