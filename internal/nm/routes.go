@@ -50,7 +50,7 @@ func (b *Builder) scope(l *plan.Link, r model.Route) model.Opt[model.Scope] {
 	case r.Type.Is(model.RouteLocal):
 		plan.LoseOpt(b.p, l, "routes.scope", r.Scope, "NetworkManager allows a local route only the scope host")
 	default:
-		return b.p.UsableScope(l, r)
+		return r.Scope
 	}
 	return model.Opt[model.Scope]{}
 }

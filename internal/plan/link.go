@@ -105,13 +105,3 @@ func (p *Plan) LoseBridgeUtilsTimes(l *Link) {
 		LoseOpt(p, l, "bridge.maxwait", l.Bridge.MaxWait, "only ifupdown has such a wait")
 	}
 }
-
-// UsableScope returns r's scope, unless Linux would refuse the whole route for
-// it, when it reports the scope.
-func (p *Plan) UsableScope(l *Link, r model.Route) model.Opt[model.Scope] {
-	if r.Via.Set && r.To.Addr().Is4() && r.Scope.Or(model.ScopeGlobal) != model.ScopeGlobal {
-		LoseOpt(p, l, "routes.scope", r.Scope, "Linux refuses it on a route with a next hop")
-		return model.Opt[model.Scope]{}
-	}
-	return r.Scope
-}

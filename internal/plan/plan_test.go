@@ -174,3 +174,14 @@ func TestRenderRefusesBadOptionsAndConfigs(t *testing.T) {
 		}
 	}
 }
+
+func TestScopeThatWouldCostTheRouteIsLost(t *testing.T) {
+	p := New(config(t, `
+version: 2
+ethernets:
+  eth0:
+    addresses: [192.0.2.10/24]
+    routes: [{to: 10.0.0.0/8, via: 192.0.2.1, scope: link}, {to: 172.16.0.0/12, scope: link}]`), nil)
+	expect(t, each(p, routes), "eth0 172.16.0.0/12 scope link; 10.0.0.0/8 via 192.0.2.1")
+	expect(t, messages(render.Result{Diagnostics: p.Diagnostics}), "net.yaml:6:54: warning: eth0: routes.scope = link is lost")
+}

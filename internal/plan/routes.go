@@ -34,8 +34,12 @@ func (p *Plan) settleRoute(l *Link, r *model.Route) {
 		r.Via, r.OnLink = model.Opt[netip.Addr]{}, model.Opt[bool]{}
 		return
 	}
-	// Every IPv6 link has fe80::/64. IPv4's link-local range has no such standing.
 	via := r.Via.Value
+	if via.Is4() && r.Scope.Or(model.ScopeGlobal) != model.ScopeGlobal {
+		LoseOpt(p, l, "routes.scope", r.Scope, `Linux refuses it on a route with a next hop; for a next hop outside the link's prefixes, use "on-link"`)
+		r.Scope = model.Opt[model.Scope]{}
+	}
+	// Every IPv6 link has fe80::/64. IPv4's link-local range has no such standing.
 	if !r.OnLink.Set && !l.reaches(via) && !l.Dynamic(FamilyOf(via)) && (via.Is4() || !via.IsLinkLocalUnicast()) {
 		r.OnLink = model.At(true, r.Via.Pos)
 	}

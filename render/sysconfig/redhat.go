@@ -27,6 +27,10 @@ func writeRedHat(p *plan.Plan) {
 	if p.Options.NetworkScripts && !resolvConf {
 		dns = scriptsMachineDNS(p)
 	}
+	var ranks *ranker
+	if p.Options.NetworkScripts {
+		ranks = newRanker(p)
+	}
 	usesIPv6 := false
 	for _, l := range p.Links {
 		if l.Kind == model.KindLoopback {
@@ -39,7 +43,7 @@ func writeRedHat(p *plan.Plan) {
 		f := redHat{ifcfg: ifcfg{Link: l, p: p, dir: "etc/sysconfig/network-scripts/"}, resolvConf: resolvConf}
 		f.link()
 		if p.Options.NetworkScripts {
-			f.forScripts(dns)
+			f.forScripts(dns, ranks)
 		} else {
 			f.forNetworkManager(builder.Profile(l))
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // forScripts writes the variables as network-scripts read them.
-func (f *redHat) forScripts(dns machineDNS) {
+func (f *redHat) forScripts(dns machineDNS, ranks *ranker) {
 	f.setMAC("HWADDR", f.Match.MAC)
 	f.setMAC("MACADDR", f.p.SettableMAC(f.Link))
 	f.setNumber("MTU", f.MTU)
@@ -42,7 +42,7 @@ func (f *redHat) forScripts(dns machineDNS) {
 	f.addresses4(f.scriptsAddresses())
 	f.addresses6(nm.Method6(f.p, f.Link))
 	for _, family := range plan.Families() {
-		f.scriptsRoutes(family)
+		f.scriptsRoutes(family, ranks)
 		f.scriptsDHCP(family)
 	}
 	f.defaultRoute()
@@ -104,8 +104,13 @@ func (f *redHat) scriptsAddresses() []model.Address {
 	return kept
 }
 
-func (f *redHat) scriptsRoutes(family plan.Family) {
-	routes := f.distinctRoutes(f.RoutesOf(family))
+func (f *redHat) scriptsRoutes(family plan.Family, ranks *ranker) {
+	routes := f.RoutesOf(family)
+	if family == plan.IPv6 {
+		// The flag reached IPv6 in Linux 4.16, and RHEL 7 has 3.10.
+		routes = withHostRoutes(routes)
+	}
+	routes = ranks.separate(f.Link, routes)
 	// ifup applies the gateway variable only within the first static prefix.
 	if addresses := f.AddressesOf(family); len(addresses) > 0 && !f.Dynamic(family) && !addresses[0].Label.Set {
 		at := slices.IndexFunc(routes, func(r model.Route) bool {
@@ -115,10 +120,6 @@ func (f *redHat) scriptsRoutes(family plan.Family) {
 			f.vars.Set(pick(family, "GATEWAY", "IPV6_DEFAULTGW"), routes[at].Via.Value.String())
 			routes = slices.Delete(routes, at, at+1)
 		}
-	}
-	if family == plan.IPv6 {
-		// The flag reached IPv6 in Linux 4.16, and RHEL 7 has 3.10.
-		routes = withHostRoutes(routes)
 	}
 	f.routeFile(family, routes)
 

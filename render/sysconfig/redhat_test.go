@@ -191,6 +191,14 @@ func TestNetworkScripts(t *testing.T) {
 		},
 		Lacks: list{"GATEWAY", "DEFAULTGW"},
 	}, {
+		Name: "a second link's GATEWAY would replace the first's", Input: twoGateways,
+		Files: files{
+			"route-eth1":  "default via 198.51.100.1 dev eth1 metric 1\n",
+			"route6-eth1": "default via 2001:db8:1::1 dev eth1 metric 1025\n",
+		},
+		Has: list{"GATEWAY=192.0.2.1\n"}, Lacks: list{"GATEWAY=198.51.100.1"},
+		Says: list{"gets the metric 1", "gets the metric 1025"},
+	}, {
 		Name:  "an address beside DHCP is an alias",
 		Input: eth0("dhcp4: true, addresses: [192.0.2.5/24]"),
 		Files: files{"ifcfg-eth0:s0": "DEVICE=eth0:s0\nIPADDR=192.0.2.5\nNETMASK=255.255.255.0\n"},

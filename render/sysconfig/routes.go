@@ -1,32 +1,74 @@
 package sysconfig
 
 import (
+	"math"
 	"net/netip"
+	"strings"
 
+	"netrender/diag"
 	"netrender/internal/plan"
 	"netrender/model"
 )
 
-// distinctRoutes returns the first of the routes that share a destination, table
-// and metric, and reports the rest. wicked and network-scripts keep only one.
-func (f *ifcfg) distinctRoutes(routes []model.Route) []model.Route {
-	type slot struct {
-		to            netip.Prefix
-		table, metric uint32
+// A ranker keeps every route of the machine where its reader would keep one for
+// each destination, table and metric: wicked skips the later route, even on
+// another link, and network-scripts replace the earlier.
+type ranker struct {
+	p *plan.Plan
+	// stated has the rank of every route in the input, which no other may move to.
+	stated map[plan.RouteRank]bool
+	// last has, for each rank that is written, the highest metric tried for its rivals.
+	last map[plan.RouteRank]uint32
+}
+
+func newRanker(p *plan.Plan) *ranker {
+	k := &ranker{p: p, stated: map[plan.RouteRank]bool{}, last: map[plan.RouteRank]uint32{}}
+	for _, l := range p.Links {
+		for _, r := range l.Routes {
+			k.stated[plan.RankOf(r)] = true
+		}
 	}
-	taken := make(map[slot]bool, len(routes))
+	return k
+}
+
+// separate returns l's routes, with the next free metric on each that has the
+// rank of an earlier one. That makes it the fallback, as on other back ends.
+func (k *ranker) separate(l *plan.Link, routes []model.Route) []model.Route {
+	const why = "an earlier route has the same destination and metric, and only one of them would be kept; give each a metric of its own"
 	kept := make([]model.Route, 0, len(routes))
 	for _, r := range routes {
-		s := slot{r.To, plan.Table(r.Table), r.Metric.Value}
-		if taken[s] {
-			f.p.LoseRoute(f.Link, r, "an earlier route has the same destination and metric; give this one a metric of its own")
+		rank := plan.RankOf(r)
+		if _, taken := k.last[rank]; !taken {
+			k.last[rank] = rank.Metric
+			kept = append(kept, r)
 			continue
 		}
-		taken[s] = true
-		r.Scope = f.p.UsableScope(f.Link, r)
+		metric, found := k.nextFree(rank)
+		switch {
+		case !found:
+			k.p.LoseRoute(l, r, why)
+			continue
+		case r.Metric.Value > 0:
+			plan.LoseOpt(k.p, l, "routes.metric", r.Metric, "it is written as "+plan.Number(metric)+": "+why)
+		default:
+			k.p.Diagnostics.Add(diag.Notef(r.Pos, "%s: the route %s gets the metric %d", l.ID, strings.Join(plan.RouteWords(r, ""), " "), metric).Advise(why))
+		}
+		r.Metric = model.Some(metric)
 		kept = append(kept, r)
 	}
 	return kept
+}
+
+func (k *ranker) nextFree(rank plan.RouteRank) (uint32, bool) {
+	for next := rank; k.last[rank] < math.MaxUint32; {
+		k.last[rank]++
+		next.Metric = k.last[rank]
+		if _, taken := k.last[next]; !taken && !k.stated[next] {
+			k.last[next] = next.Metric
+			return next.Metric, true
+		}
+	}
+	return 0, false
 }
 
 // withHostRoutes spells on-link without the flag: a direct route to the next
@@ -45,7 +87,7 @@ func withHostRoutes(routes []model.Route) []model.Route {
 			host := netip.PrefixFrom(r.Via.Value, r.Via.Value.BitLen())
 			if t := (target{host, plan.Table(r.Table)}); !direct[t] {
 				direct[t] = true
-				spelt = append(spelt, model.Route{To: host, Table: r.Table})
+				spelt = append(spelt, model.Route{Pos: r.Pos, To: host, Table: r.Table})
 			}
 		}
 		r.OnLink = model.Opt[bool]{}

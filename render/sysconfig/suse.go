@@ -17,6 +17,7 @@ type suse struct {
 
 func writeSUSE(p *plan.Plan) {
 	var sysctls syntax.Words
+	ranks := newRanker(p)
 	for _, l := range p.Links {
 		if l.PlainLoopback() {
 			continue
@@ -27,7 +28,7 @@ func writeSUSE(p *plan.Plan) {
 			f.vars.Set("BOOTPROTO", "none")
 			f.losePortIP(true)
 		} else {
-			f.ip(&sysctls)
+			f.ip(&sysctls, ranks)
 		}
 		f.finish()
 	}

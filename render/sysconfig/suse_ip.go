@@ -10,7 +10,7 @@ import (
 	"netrender/model"
 )
 
-func (f *suse) ip(sysctls *syntax.Words) {
+func (f *suse) ip(sysctls *syntax.Words, ranks *ranker) {
 	f.vars.Set("BOOTPROTO", f.bootProto())
 	switch f.Auto6.Value {
 	case model.Auto6DHCP, model.Auto6Stateful:
@@ -33,7 +33,7 @@ func (f *suse) ip(sysctls *syntax.Words) {
 	for _, family := range plan.Families() {
 		f.dhcp(family)
 	}
-	f.routes()
+	f.routes(ranks)
 	f.rules()
 }
 
@@ -141,9 +141,9 @@ func (f *suse) advertisements() {
 }
 
 // routes writes ifroute(5)'s columns: destination, gateway, netmask, link, options.
-func (f *suse) routes() {
+func (f *suse) routes(ranks *ranker) {
 	var lines syntax.Words
-	for _, r := range withHostRoutes(f.distinctRoutes(f.Routes)) {
+	for _, r := range ranks.separate(f.Link, withHostRoutes(f.Routes)) {
 		words := []string{r.To.String(), "-", "-", f.Device}
 		if r.Via.Set {
 			words[1] = r.Via.Value.String()

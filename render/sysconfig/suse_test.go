@@ -121,9 +121,27 @@ default fe80::1 - eth0 metric 9
 		Input: eth0("addresses: [192.0.2.5/32], routes: [{to: default, via: 198.51.100.1}, {to: 10.0.0.0/8, via: 198.51.100.1}]"),
 		Files: files{"ifroute-eth0": "198.51.100.1/32 - - eth0\ndefault 198.51.100.1 - eth0\n10.0.0.0/8 198.51.100.1 - eth0\n"},
 	}, {
-		Name:  "wicked skips a second route to one place",
-		Input: eth0(dualStack + "routes: [{to: default, via: 192.0.2.1}, {to: default, via: 192.0.2.2}]"),
-		Files: files{"ifroute-eth0": "default 192.0.2.1 - eth0\n"}, Lost: list{"routes"},
+		Name:  "wicked would skip a second route to one place, so it is ranked behind",
+		Input: eth0(dualStack + "routes: [{to: default, via: 192.0.2.1}, {to: default, via: 192.0.2.2}, {to: default, via: 192.0.2.3, metric: 1}]"),
+		Files: files{"ifroute-eth0": "default 192.0.2.1 - eth0\ndefault 192.0.2.2 - eth0 metric 2\ndefault 192.0.2.3 - eth0 metric 1\n"},
+		Says:  list{"gets the metric 2"},
+	}, {
+		Name: "on another link too", Input: twoGateways,
+		Files: files{
+			"ifroute-eth0": "default 192.0.2.1 - eth0\ndefault 2001:db8::1 - eth0\n",
+			"ifroute-eth1": "default 198.51.100.1 - eth1 metric 1\ndefault 2001:db8:1::1 - eth1 metric 1025\n",
+		},
+		Says: list{"gets the metric 1", "gets the metric 1025"},
+	}, {
+		Name: "two links reach one on-link gateway",
+		Input: v2 + "ethernets:\n  eth0: {addresses: [192.0.2.5/32], routes: [{to: default, via: 198.51.100.1, metric: 5}]}\n" +
+			"  eth1: {addresses: [192.0.2.6/32], routes: [{to: default, via: 198.51.100.1, metric: 5}]}",
+		Files: files{"ifroute-eth1": "198.51.100.1/32 - - eth1 metric 1\ndefault 198.51.100.1 - eth1 metric 6\n"},
+		Says:  list{"198.51.100.1/32 gets the metric 1"}, Lost: list{"routes.metric"},
+	}, {
+		Name:  "no metric is left",
+		Input: eth0(dualStack + "routes: [{to: default, via: 192.0.2.1, metric: 4294967295}, {to: default, via: 192.0.2.2, metric: 4294967295}]"),
+		Files: files{"ifroute-eth0": "default 192.0.2.1 - eth0 metric 4294967295\n"}, Lost: list{"routes"},
 	}, {
 		Name:  "a rule names its family, and a mark its mask",
 		Input: eth0(dualStack + "routing-policy: [{from: '::/0', mark: 4, table: 7}, {to: 10.0.0.0/8, priority: 5}]"),

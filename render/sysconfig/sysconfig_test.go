@@ -16,6 +16,9 @@ type (
 const (
 	v2        = "version: 2\n"
 	dualStack = "addresses: [192.0.2.5/24, '2001:db8::5/64'], "
+
+	twoGateways = v2 + "ethernets:\n  eth0: {" + dualStack + "gateway4: 192.0.2.1, gateway6: '2001:db8::1'}\n" +
+		"  eth1: {addresses: [198.51.100.5/24, '2001:db8:1::5/64'], gateway4: 198.51.100.1, gateway6: '2001:db8:1::1'}"
 )
 
 // eth0 returns a config whose only link has these keys.
