@@ -41,11 +41,11 @@ func (f *redHat) forScripts(dns machineDNS, ranks *ranker) {
 
 	f.addresses4(f.scriptsAddresses())
 	f.addresses6(nm.Method6(f.p, f.Link))
+	f.defaultRoute()
 	for _, family := range plan.Families() {
 		f.scriptsRoutes(family, ranks)
 		f.scriptsDHCP(family)
 	}
-	f.defaultRoute()
 	f.timeServers()
 	f.scriptsDNS(dns)
 }
@@ -159,7 +159,12 @@ func (f *redHat) scriptsDHCP(family plan.Family) {
 		plan.LoseOpt(f.p, f.Link, prefix+"route-metric", o.RouteMetric, "the kernel sets the metric of advertised routes")
 		return
 	}
-	f.setIf(o.UseRoutes.Is(false), "DHCLIENT_IGNORE_GATEWAY", "yes")
+	if o.UseRoutes.Is(false) {
+		// Not DHCLIENT_IGNORE_GATEWAY, which is about this file's own GATEWAY.
+		// The link's static default route is in its route file, and still holds.
+		f.vars.Set("DEFROUTE", "no")
+		f.loseOtherLeaseRoutes("leave the options for static routes out of the request in dhclient.conf")
+	}
 	f.setNumber("METRIC", o.RouteMetric)
 	if f.DHCPIdentifier.Is(model.IdentifierDUID) {
 		plan.LoseOpt(f.p, f.Link, "dhcp-identifier", f.DHCPIdentifier, why)

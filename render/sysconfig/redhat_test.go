@@ -205,7 +205,13 @@ func TestNetworkScripts(t *testing.T) {
 	}, {
 		Name:  "DHCP overrides",
 		Input: eth0(overrides),
-		Has:   list{"DHCLIENT_IGNORE_GATEWAY=yes\nDHCP_HOSTNAME=web1\nMETRIC=250\nNO_DHCP_HOSTNAME=yes\n", "PEERDNS=no\nPEERNTP=no\n"},
+		Has:   list{"DEFROUTE=no\n", "DHCP_HOSTNAME=web1\nMETRIC=250\nNO_DHCP_HOSTNAME=yes\n", "PEERDNS=no\nPEERNTP=no\n"},
+		Lost:  list{"dhcp4-overrides.use-routes"},
+	}, {
+		Name:  "a static default route does not let the lease's back in",
+		Input: eth0("dhcp4: true, dhcp4-overrides: {use-routes: false}, gateway4: 192.0.2.1"),
+		Files: files{"route-eth0": "default via 192.0.2.1 dev eth0\n"},
+		Has:   list{"DEFROUTE=no\n"}, Lacks: list{"DEFROUTE=yes"}, Lost: list{"dhcp4-overrides.use-routes"},
 	}, {
 		Name:  "a lease must not replace the servers in resolv.conf",
 		Input: eth0("dhcp4: true, nameservers: {addresses: [192.0.2.53]}"),

@@ -95,3 +95,10 @@ func withHostRoutes(routes []model.Route) []model.Route {
 	}
 	return spelt
 }
+
+// loseOtherLeaseRoutes reports "use-routes: false" for a reader that can refuse
+// only a lease's default route.
+func (f *ifcfg) loseOtherLeaseRoutes(remedy string) {
+	plan.LoseOpt(f.p, f.Link, "dhcp4-overrides.use-routes", f.DHCP4Overrides.UseRoutes,
+		"the lease's default route is refused, but not its other routes; "+remedy)
+}

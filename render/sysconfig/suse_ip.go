@@ -121,6 +121,9 @@ func (f *suse) dhcp(family plan.Family) {
 func (f *suse) dhcp4() {
 	o := &f.DHCP4Overrides
 	f.setIf(o.UseRoutes.Set, "DHCLIENT_SET_DEFAULT_ROUTE", syntax.YesNo(o.UseRoutes.Value))
+	if o.UseRoutes.Is(false) {
+		f.loseOtherLeaseRoutes("see route-options in wicked-config(5)")
+	}
 	f.setNumber("DHCLIENT_ROUTE_PRIORITY", o.RouteMetric)
 	f.setIf(f.DHCPIdentifier.Is(model.IdentifierMAC), "DHCLIENT_CREATE_CID", "rfc2132")
 	f.setIf(f.DHCPIdentifier.Is(model.IdentifierDUID), "DHCLIENT_CREATE_CID", "rfc4361")

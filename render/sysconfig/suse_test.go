@@ -100,6 +100,7 @@ DHCLIENT_SET_HOSTNAME=no
 DHCLIENT_UPDATE=default,no-dns,no-ntp
 STARTMODE=auto
 `},
+		Lost: list{"dhcp4-overrides.use-routes"},
 	}})
 }
 
