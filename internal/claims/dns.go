@@ -28,7 +28,7 @@ func UncarriedDNS(root *rootfs.Root, files []File) []Uncarried {
 	if root.FindProgram("resolvconf") == "" {
 		needs[render.ENI] = "resolvconf"
 	}
-	if target.Unit(root, ResolvedUnit).EnabledBy == "" {
+	if conffile.Unit(root, ResolvedUnit).EnabledBy == "" {
 		needs[render.Networkd] = "systemd-resolved"
 		if target.Examine(root, render.NetworkManager, "").Verdict != target.Enabled {
 			needs[render.Netplan] = "systemd-resolved"

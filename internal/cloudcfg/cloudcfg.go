@@ -45,9 +45,12 @@ type Config struct {
 	// Diagnostics are warnings about the files and values that were left out.
 	Diagnostics diag.List
 
+	// Installed says that the root has cloud-init, and BootEnabled that
+	// "netrender boot" runs at boot.
+	Installed, BootEnabled bool
 	// Off names what turns off all of cloud-init, and NetworkOff what turns off
-	// its networking: a file or a kernel parameter. NetworkOff, alone of these
-	// fields, takes OwnDropIn into account.
+	// its networking, in words that can follow "disabled by". NetworkOff, alone
+	// of these fields, takes OwnDropIn into account.
 	Off, NetworkOff string
 
 	// Network is the top-level "network" key. Its parts may come from several
@@ -58,9 +61,9 @@ type Config struct {
 	// NetworkLayers are the texts that have a "network" key, weakest first.
 	NetworkLayers []Text
 
-	// Distro is system_info.distro, and the lists are system_info.network's.
-	Distro                Setting[string]
-	Renderers, Activators Setting[[]string]
+	// Distro is system_info.distro, and Renderers is system_info.network's.
+	Distro    Setting[string]
+	Renderers Setting[[]string]
 	// CloudDir is system_info.paths.cloud_dir: see StateDir.
 	CloudDir Setting[string]
 	// Datasources is datasource_list.
@@ -126,8 +129,7 @@ func Load(root *rootfs.Root) *Config {
 		}
 	}
 	c.readSettings(merged)
-	c.Off = c.findOff(root)
-	c.NetworkOff = c.findNetworkOff(root, withOwn.Get("network"))
+	c.readSwitches(root, withOwn.Get("network"))
 	return c
 }
 
@@ -137,36 +139,6 @@ func (c *Config) StateDir() string { return c.CloudDir.Or("/var/lib/cloud") }
 // UpgradeMarker returns the file, inside the root, whose presence turns off
 // networking before any source is looked at.
 func (c *Config) UpgradeMarker() string { return c.StateDir() + "/data/upgraded-network" }
-
-func (c *Config) findOff(root *rootfs.Root) string {
-	const marker, parameter = "/etc/cloud/cloud-init.disabled", "cloud-init=disabled"
-	switch {
-	case root.IsFile(marker):
-		return root.Path(marker)
-	case c.Cmdline.Has(parameter):
-		return parameter + " on the " + CmdlineName
-	case InitEnv(root, "KERNEL_CMDLINE") == parameter:
-		return "KERNEL_CMDLINE=" + parameter + " in the environment of PID 1"
-	}
-	return ""
-}
-
-func (c *Config) findNetworkOff(root *rootfs.Root, network *yamlnode.Node) string {
-	if root.Exists(c.UpgradeMarker()) {
-		return root.Path(c.UpgradeMarker())
-	}
-	// Any config on the command line beats a "disabled" in a file.
-	if value := c.Cmdline.Value("network-config"); value != "" {
-		if tree, _ := yamlnode.Parse(CmdlineName, []byte(value)); value == "disabled" || Disabled(tree) != nil {
-			return "network-config= on the " + CmdlineName
-		}
-		return ""
-	}
-	if off := Disabled(network); off != nil {
-		return off.Pos.File.Name()
-	}
-	return ""
-}
 
 // Unwrap returns a network config without its optional outer "network" key.
 func Unwrap(network *yamlnode.Node) *yamlnode.Node {

@@ -76,16 +76,15 @@ manual_cache_clean: True
 	wantWarnings(t, c)
 	stack, noCloud := c.OpenStack, c.NoCloud
 	for name, ok := range map[string]bool{
-		"distro":     c.Distro.Value == "rhel",
-		"renderers":  slices.Equal(c.Renderers.Value, []string{"networkd"}) && c.Renderers.Pos.Line == 3,
-		"activators": !c.Activators.Set,
-		"state":      c.StateDir() == "/srv/cloud",
-		"updates":    slices.Equal(c.UpdateWhen.Value, []string{"boot"}) && c.ManualCacheClean.Value,
-		"times":      stack.Timeout.Value == time.Second/2 && stack.MaxWait.Value < 0 && stack.RetryDelay.Or(7) == 7,
-		"OpenStack":  stack.Retries.Value == 2 && !stack.ApplyNetworkConfig.Or(true) && len(stack.MetadataURLs.Value) == 1,
-		"NoCloud":    noCloud.Label.Or("x") == "" && noCloud.SeedFrom.Value == "/seed/" && noCloud.MetaData.Get("instance-id").String() == "a",
-		"dsmode":     c.ConfigDrive.Mode.Value == "local",
-		"files":      len(c.Files) == 2,
+		"distro":    c.Distro.Value == "rhel",
+		"renderers": slices.Equal(c.Renderers.Value, []string{"networkd"}) && c.Renderers.Pos.Line == 3,
+		"state":     c.StateDir() == "/srv/cloud",
+		"updates":   slices.Equal(c.UpdateWhen.Value, []string{"boot"}) && c.ManualCacheClean.Value,
+		"times":     stack.Timeout.Value == time.Second/2 && stack.MaxWait.Value < 0 && stack.RetryDelay.Or(7) == 7,
+		"OpenStack": stack.Retries.Value == 2 && !stack.ApplyNetworkConfig.Or(true) && len(stack.MetadataURLs.Value) == 1,
+		"NoCloud":   noCloud.Label.Or("x") == "" && noCloud.SeedFrom.Value == "/seed/" && noCloud.MetaData.Get("instance-id").String() == "a",
+		"dsmode":    c.ConfigDrive.Mode.Value == "local",
+		"files":     len(c.Files) == 2,
 	} {
 		if !ok {
 			t.Errorf("%s is wrong in %+v", name, c)
@@ -163,16 +162,24 @@ func TestWaysToDisable(t *testing.T) {
 		files           roottest.Files
 		off, networkOff string
 	}{
-		"nothing":     {},
-		"marker":      {files: roottest.Files{"etc/cloud/cloud-init.disabled": ""}, off: "cloud-init.disabled"},
-		"parameter":   {files: roottest.Files{"proc/cmdline": "ro cloud-init=disabled\n"}, off: CmdlineName},
-		"environment": {files: roottest.Files{"proc/1/environ": "KERNEL_CMDLINE=cloud-init=disabled\x00"}, off: "PID 1"},
-		"upgraded":    {files: roottest.Files{"var/lib/cloud/data/upgraded-network": ""}, networkOff: "upgraded-network"},
-		"drop-in":     {files: roottest.Files{dropIns + "a.cfg": disabled, dropIns + "b.cfg": "network: {version: 2}"}, networkOff: "a.cfg"},
-		"overridden":  {files: roottest.Files{dropIns + "a.cfg": disabled, dropIns + "b.cfg": "network: {config: []}"}},
-		"last wins":   {files: roottest.Files{"proc/cmdline": "network-config=x network-config=disabled"}, networkOff: CmdlineName},
-		"encoded":     {files: roottest.Files{"proc/cmdline": encode(disabled)}, networkOff: CmdlineName},
-		"stronger":    {files: roottest.Files{"proc/cmdline": encode("version: 2\nethernets: {}\n"), dropIns + "a.cfg": disabled}},
+		"nothing":          {},
+		"marker":           {files: roottest.Files{"etc/cloud/cloud-init.disabled": ""}, off: "cloud-init.disabled"},
+		"parameter":        {files: roottest.Files{"proc/cmdline": "ro cloud-init=disabled\n"}, off: CmdlineName},
+		"environment":      {files: roottest.Files{"proc/1/environ": "KERNEL_CMDLINE=cloud-init=disabled\x00"}, off: "PID 1"},
+		"policy":           {files: roottest.Files{dsIdentifyFile[1:]: "policy: 'search,disabled' # off\n"}, off: "ds-identify.cfg"},
+		"usual policy":     {files: roottest.Files{dsIdentifyFile[1:]: "policy: search,found=all,notfound=disabled\n"}},
+		"kernel's policy":  {files: roottest.Files{"proc/cmdline": "ci.di.policy=disabled"}, off: CmdlineName},
+		"replaced policy":  {files: roottest.Files{dsIdentifyFile[1:]: "policy: disabled", "proc/cmdline": "ci.di.policy=enabled"}},
+		"masked stage":     {files: roottest.Files{"etc/systemd/system/" + localUnit: roottest.Link("/dev/null")}, off: localUnit},
+		"masked target":    {files: roottest.Files{"etc/systemd/system/cloud-init.target": roottest.Link("/dev/null")}, off: "cloud-init.target"},
+		"masked generator": {files: roottest.Files{"etc/systemd/system-generators/cloud-init-generator": ""}, off: "cloud-init-generator"},
+		"not enabled":      {files: roottest.Files{"usr/lib/systemd/system/" + localUnit: "[Unit]"}, off: "enables " + localUnit},
+		"upgraded":         {files: roottest.Files{"var/lib/cloud/data/upgraded-network": ""}, networkOff: "upgraded-network"},
+		"drop-in":          {files: roottest.Files{dropIns + "a.cfg": disabled, dropIns + "b.cfg": "network: {version: 2}"}, networkOff: "a.cfg"},
+		"overridden":       {files: roottest.Files{dropIns + "a.cfg": disabled, dropIns + "b.cfg": "network: {config: []}"}},
+		"last wins":        {files: roottest.Files{"proc/cmdline": "network-config=x network-config=disabled"}, networkOff: CmdlineName},
+		"encoded":          {files: roottest.Files{"proc/cmdline": encode(disabled)}, networkOff: CmdlineName},
+		"stronger":         {files: roottest.Files{"proc/cmdline": encode("version: 2\nethernets: {}\n"), dropIns + "a.cfg": disabled}},
 		"container": {files: roottest.Files{
 			"proc/cmdline": "cloud-init=disabled", "proc/1/environ": "container=lxc\x00",
 			"proc/1/cmdline": "/sbin/init\x00network-config=disabled\x00",
@@ -184,6 +191,38 @@ func TestWaysToDisable(t *testing.T) {
 				t.Errorf("%s: got %q, want %q", name, pair[0], pair[1])
 			}
 		}
+	}
+}
+
+func TestInstalled(t *testing.T) {
+	for name, c := range map[string]struct {
+		files roottest.Files
+		want  bool
+	}{
+		"the program":            {roottest.Files{"bin/sh": roottest.Program(), "usr/bin/cloud-init": roottest.Program()}, true},
+		"removed, not purged":    {roottest.Files{"bin/sh": roottest.Program(), mainFile[1:]: "users: []"}, false},
+		"a copy of its settings": {roottest.Files{mainFile[1:]: "users: []"}, true},
+		"a copy of its records":  {roottest.Files{"var/lib/cloud/data/instance-id": "i-1"}, true},
+		"only our drop-in":       {roottest.Files{OwnDropIn[1:]: "network: {config: disabled}"}, false},
+	} {
+		if got := load(t, c.files).Installed; got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestDSIdentifyNamesTheDatasource(t *testing.T) {
+	c := load(t, roottest.Files{mainFile[1:]: "datasource_list: [NoCloud]", dsIdentifyFile[1:]: "datasource: ConfigDrive\n"})
+	if !slices.Equal(c.Datasources.Value, []string{"ConfigDrive", "None"}) || !strings.HasSuffix(c.Datasources.File(), dsIdentifyFile) {
+		t.Errorf("got %+v", c.Datasources)
+	}
+}
+
+func TestMisnamedDropIn(t *testing.T) {
+	const disabled = "network: {config: disabled}"
+	c := load(t, roottest.Files{dropIns + "a.yaml": disabled, dropIns + "b.yaml": "users: []", dropIns + "c.cfg.bak": disabled, dropIns + "d.yml": "["})
+	if wantWarnings(t, c, "a.yaml:1:1: warning: this file is ignored"); c.Network.Set {
+		t.Errorf("got %+v", c.Network)
 	}
 }
 

@@ -35,8 +35,13 @@ func (c *Config) readLayers(root *rootfs.Root) []layer {
 		entries, err := root.ReadDir(dir)
 		c.noteUnreadable(root.Path(dir), err)
 		for _, entry := range entries {
-			if name := path.Join("/", dir, entry.Name()); strings.HasSuffix(name, ".cfg") && root.IsFile(name) {
-				layers = append(layers, c.readFile(root, name))
+			switch name := path.Join("/", dir, entry.Name()); path.Ext(name) {
+			case ".cfg":
+				if root.IsFile(name) {
+					layers = append(layers, c.readFile(root, name))
+				}
+			case ".yaml", ".yml", ".conf":
+				c.noteMisnamed(root, name)
 			}
 		}
 	}
@@ -54,6 +59,17 @@ func (c *Config) readFile(root *rootfs.Root, name string) layer {
 		c.Files = append(c.Files, root.Path(name))
 	}
 	return layer{Text{root.Path(name), data}, c.parse(root.Path(name), data), name == OwnDropIn}
+}
+
+// noteMisnamed warns of a drop-in that is about the network, and is not read.
+func (c *Config) noteMisnamed(root *rootfs.Root, name string) {
+	data, _ := root.ReadFile(name)
+	tree, _ := yamlnode.Parse(root.Path(name), data)
+	if tree.Get("network") != nil {
+		e, _ := tree.Entry("network")
+		c.Diagnostics.Add(diag.Warnf(e.Pos, "this file is ignored: cloud-init reads only the drop-ins whose names end in .cfg").
+			Advise("rename it to %s.cfg", strings.TrimSuffix(path.Base(name), path.Ext(name))))
+	}
 }
 
 func (c *Config) noteUnreadable(name string, err error) {

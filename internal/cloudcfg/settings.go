@@ -27,7 +27,6 @@ func (c *Config) readSettings(tree *yamlnode.Node) {
 	r := reader{tree, &c.Diagnostics}
 	c.Distro = r.text("system_info.distro")
 	c.Renderers = r.list("system_info.network.renderers")
-	c.Activators = r.list("system_info.network.activators")
 	c.CloudDir = r.text("system_info.paths.cloud_dir")
 	c.Datasources = r.list("datasource_list")
 	c.UpdateWhen = r.list("updates.network.when")

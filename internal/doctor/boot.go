@@ -4,19 +4,12 @@ import (
 	"cmp"
 
 	"netrender/internal/boot/state"
-	"netrender/internal/target"
 )
-
-const bootUnit = "netrender.service"
-
-func (e *exam) bootEnabled() bool {
-	return target.Unit(e.root, bootUnit).EnabledBy != "" && !e.root.Exists("/etc/netrender/disabled")
-}
 
 // checkBoot is about "netrender boot", which like cloud-init writes files only
 // for an instance that it has not seen.
 func (e *exam) checkBoot() {
-	if !e.bootEnabled() {
+	if !e.cloudInit.BootEnabled {
 		return
 	}
 	e.fact("netrender boot writes the files for a new instance; for its last run, see: netrender status")

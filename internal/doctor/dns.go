@@ -68,7 +68,7 @@ func (e *exam) checkResolvConfLink(exists bool) {
 	} else {
 		e.fact("%s points to /%s, which %s writes", resolvConf, resolved, owner)
 	}
-	switch unit := target.Unit(e.root, claims.ResolvedUnit); {
+	switch unit := conffile.Unit(e.root, claims.ResolvedUnit); {
 	case exists && (e.Machine != nil || owner == ""):
 	case owner == "systemd-resolved" && unit.EnabledBy == "":
 		e.find(Problem, "resolv-conf-dangling", resolvConf, "points to systemd-resolved's file, but %s", unit.Evidence()).

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"netrender/internal/claims"
+	"netrender/internal/cloudcfg"
 	"netrender/internal/install"
 	"netrender/internal/rootfs"
 	"netrender/internal/source"
 	"netrender/internal/syntax"
-	"netrender/internal/target"
 	"netrender/internal/verify"
 	"netrender/model"
 )
@@ -96,7 +96,7 @@ type exam struct {
 	root      *rootfs.Root
 	files     []claims.File
 	active    []claims.Claim
-	cloudInit target.CloudInit
+	cloudInit *cloudcfg.Config
 	// manifest has no files if nothing is installed, or if manifestErr is set.
 	manifest    *install.Manifest
 	manifestErr error
@@ -114,7 +114,7 @@ type exam struct {
 
 // Examine runs every check.
 func Examine(root *rootfs.Root, opts Options) *Report {
-	e := &exam{Options: opts, root: root, cloudInit: target.ExamineCloudInit(root), installed: map[string]bool{}, units: map[string]string{}}
+	e := &exam{Options: opts, root: root, cloudInit: cloudcfg.Load(root), installed: map[string]bool{}, units: map[string]string{}}
 	if opts.Machine != nil {
 		e.NICs = append(opts.Machine.NICs(), opts.NICs...)
 	}
@@ -125,8 +125,8 @@ func Examine(root *rootfs.Root, opts Options) *Report {
 	for _, r := range e.manifest.Files {
 		e.installed["/"+r.Path] = r.State == install.Installed
 	}
-	e.recorded = readRecorded(root, e.cloudInit.Config.StateDir())
-	machine := &source.Machine{Root: root, Config: e.cloudInit.Config, NICs: e.NICs}
+	e.recorded = readRecorded(root, e.cloudInit.StateDir())
+	machine := &source.Machine{Root: root, Config: e.cloudInit, NICs: e.NICs}
 	if e.found = new(source.Result); e.cloudInitConfigures() {
 		e.found, e.foundErr = machine.Find()
 	}

@@ -174,7 +174,7 @@ func fileScenarios() map[string]scenario {
 		"no files": {bare: true, want: "problem no-files", says: "nothing will write one: cloud-init is not installed"},
 		"no files, and cloud-init's networking is off": {bare: true, want: "problem no-files", says: "disabled by ROOT/etc/cloud/cloud.cfg.d/9.cfg",
 			add: targettest.Merge(targettest.CloudInit(), tree{"etc/cloud/cloud.cfg.d/9.cfg": "network: {config: disabled}"})},
-		"no files, and cloud-init is off": {bare: true, want: "problem no-files", says: "disabled: ROOT/etc/cloud/cloud-init.disabled",
+		"no files, and cloud-init is off": {bare: true, want: "problem no-files", says: "disabled by ROOT/etc/cloud/cloud-init.disabled",
 			add: targettest.Merge(targettest.CloudInit(), tree{"etc/cloud/cloud-init.disabled": ""})},
 		"no files, but netrender boot": {bare: true, add: targettest.Service("netrender.service"), says: "netrender boot is to write them"},
 		"no back end":                  {distro: "fedora:42", bare: true, add: targettest.CloudInit(), remove: "usr/sbin/NetworkManager", want: "problem backend-absent"},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"netrender/internal/claims"
+	"netrender/internal/cloudcfg"
 	"netrender/internal/conffile"
 	"netrender/internal/install"
 	"netrender/internal/rootfs"
@@ -76,7 +77,7 @@ func (e *exam) checkFiles() {
 			advise("to configure them, run: %s", e.reinstall())
 	case writer != "":
 		e.find(Problem, "no-files", "/etc", "no file configures a link, although %s should have written one", writer).
-			advise("read its log (journalctl -b -u cloud-init-local -u %s), and see what it would find: netrender explain", bootUnit)
+			advise("read its log (journalctl -b -u cloud-init-local -u %s), and see what it would find: netrender explain", cloudcfg.BootUnit)
 	default:
 		e.find(Problem, "no-files", "/etc", "no file configures a link, and nothing will write one: %s", whyNot).
 			advise("run: %s", e.reinstall())

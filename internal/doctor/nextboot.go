@@ -12,7 +12,7 @@ import (
 )
 
 func (e *exam) cloudInitConfigures() bool {
-	return e.cloudInit.Runs() && e.cloudInit.Config.NetworkOff == ""
+	return e.cloudInit.Runs() && e.cloudInit.NetworkOff == ""
 }
 
 // writerAtBoot returns who writes network files at boot, or why cloud-init does not.
@@ -21,13 +21,13 @@ func (e *exam) writerAtBoot() (writer, whyNot string) {
 	case !c.Installed:
 		whyNot = "cloud-init is not installed"
 	case c.Off != "":
-		whyNot = "cloud-init is disabled: " + c.Off
-	case c.Config.NetworkOff != "":
-		whyNot = "cloud-init's networking is disabled by " + c.Config.NetworkOff
+		whyNot = "cloud-init is disabled by " + c.Off
+	case c.NetworkOff != "":
+		whyNot = "cloud-init's networking is disabled by " + c.NetworkOff
 	default:
 		writer = "cloud-init"
 	}
-	if e.bootEnabled() {
+	if e.cloudInit.BootEnabled {
 		writer = "netrender boot"
 	}
 	return writer, whyNot
@@ -36,7 +36,7 @@ func (e *exam) writerAtBoot() (writer, whyNot string) {
 // rewriteReason says why cloud-init is sure to write the network files at the
 // next boot. It is "" if that takes a new instance ID, or cannot happen.
 func (e *exam) rewriteReason() string {
-	config, id := e.cloudInit.Config, e.recorded.instanceID
+	config, id := e.cloudInit, e.recorded.instanceID
 	everyBoot := func(event string) bool { return event == "boot" || event == "boot-legacy" }
 	// These datasources have that event by default, in cloud-init 26.2.
 	byDefault := []string{"DataSourceAzure", "DataSourceGCE", "DataSourceHetzner", "DataSourceRbxCloud", "DataSourceScaleway", "DataSourceSmartOS"}
@@ -68,7 +68,7 @@ func (e *exam) sourceID() string {
 }
 
 func (e *exam) checkNextBoot() {
-	for _, file := range e.cloudInit.Config.Unreadable {
+	for _, file := range e.cloudInit.Unreadable {
 		f := e.find(Unknown, "unreadable", "", "cannot be read, and may change any of cloud-init's settings")
 		f.File = file
 		f.advise("run doctor as root")
@@ -86,7 +86,7 @@ func (e *exam) checkNextBoot() {
 	case e.recorded.instanceID.err == nil:
 		e.checkInstanceID()
 	}
-	if len(e.manifest.Files) == 0 && !e.bootEnabled() {
+	if len(e.manifest.Files) == 0 && !e.cloudInit.BootEnabled {
 		return
 	}
 	// Every machine that is made from an image is a new instance.
@@ -109,7 +109,7 @@ func (e *exam) checkFound() {
 		f.advise("%s", cmp.Or(d.Advice, "for the whole story, run: netrender explain"))
 	}
 	for _, d := range e.found.Diagnostics {
-		if d.Severity == diag.Warning && !slices.Contains(e.cloudInit.Config.Unreadable, d.Pos.File.Name()) {
+		if d.Severity == diag.Warning && !slices.Contains(e.cloudInit.Unreadable, d.Pos.File.Name()) {
 			add(Warning, d)
 		}
 	}
@@ -126,7 +126,7 @@ func (e *exam) checkFound() {
 
 // checkInstanceID is for a root on which cloud-init writes only for a new instance.
 func (e *exam) checkInstanceID() {
-	id, manual := e.recorded.instanceID, e.cloudInit.Config.ManualCacheClean
+	id, manual := e.recorded.instanceID, e.cloudInit.ManualCacheClean
 	const clean = "before an image is sealed, run in it: cloud-init clean"
 	switch {
 	case manual.Value && (e.Machine == nil || (e.sourceID() != "" && e.sourceID() != id.text)):

@@ -85,7 +85,7 @@ func New(found *source.Result, t *netrender.Target) *Report {
 	}
 	// Why there is no config is in the verdicts already.
 	parsed, err := found.Parse(t.Options.NICs)
-	problems := slices.Concat(parsed.Diagnostics, t.Diagnostics)
+	problems := slices.Concat(parsed.Diagnostics, found.Remarks, t.Diagnostics)
 	r.Source.Format = parsed.Format
 	switch {
 	case err != nil, problems.HasErrors():
@@ -114,7 +114,7 @@ func (r *Report) render(doc *source.Document, cfg *model.Config, t *netrender.Ta
 		r.BroughtUpBy = reader(t)
 	}
 	if r.compared = len(doc.Data) > 0; r.compared {
-		r.CloudInit.Add(compat.Check(doc.Name, doc.Data, cfg, t.Backend, t.Options.Dialect)...)
+		r.CloudInit.Add(compat.Check(doc.Name, doc.Data, cfg, t.Backend, t.Options.Dialect).Sorted()...)
 	}
 	return result.Diagnostics
 }

@@ -48,11 +48,15 @@ func (p *page) source(r *Report) {
 	case source.Disabled:
 		p.line(span{"disabled ", p.Warn}, plain("by "+s.Detail))
 	case source.Pending:
-		p.line(span{s.Kind.Title() + ": ", p.Warn}, plain("the config would come from a service that was not contacted; give its URL as SOURCE to see it"))
+		p.line(span{s.Kind.Title() + ": ", p.Warn}, plain("a service that was not contacted has the config; give its URL as SOURCE"))
 	case source.Failed:
 		p.line(span{s.Kind.Title() + ": ", p.Bad}, plain("it cannot be used"))
 	default:
-		p.line(span{"no network config was found", p.Warn}, plain("; given none at boot, cloud-init runs DHCP on the first NIC"))
+		then := ""
+		if len(s.Verdicts) == 1 { // a root has a verdict on its fallback
+			then = "; given none at boot, cloud-init runs DHCP on the first NIC"
+		}
+		p.line(span{"no network config was found", p.Warn}, plain(then))
 	}
 	if len(s.Verdicts) > 1 || (s.Outcome != source.Used && s.Outcome != source.Disabled) {
 		p.verdicts(s)

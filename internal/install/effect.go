@@ -57,7 +57,7 @@ func (p *planner) checkEffect(files []render.File, opts Options) {
 
 // checkDNS leaves ifupdown to its renderer, which can write resolv.conf instead.
 func (p *planner) checkDNS(files []render.File, backend render.Backend) {
-	if (backend != render.Networkd && backend != render.Netplan) || target.Unit(p.root, claims.ResolvedUnit).EnabledBy != "" {
+	if (backend != render.Networkd && backend != render.Netplan) || conffile.Unit(p.root, claims.ResolvedUnit).EnabledBy != "" {
 		return
 	}
 	for _, u := range claims.UncarriedDNS(p.root, claims.Read(files)) {
@@ -125,9 +125,9 @@ func (p *planner) checkCloudInit(files []render.File) {
 	if slices.ContainsFunc(files, isDropIn) {
 		return
 	}
-	c := target.ExamineCloudInit(p.root)
+	c := cloudcfg.Load(p.root)
 	losesDropIn := slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Path == CloudInitDropIn && c.Action == Remove })
-	staysOff := c.Config.NetworkOff != "" && (!losesDropIn || c.Config.NetworkOff != p.root.Path(CloudInitDropIn))
+	staysOff := c.NetworkOff != "" && (!losesDropIn || c.NetworkOff != p.root.Path(CloudInitDropIn))
 	if !c.Runs() || staysOff {
 		return
 	}

@@ -56,6 +56,21 @@ func (r *Root) FindProgram(name string) string {
 	return ""
 }
 
+// IsSketch reports whether the root has no shell, and so is a few files that
+// were copied from a system, or made to stand for one. That a program is
+// missing from such a tree says little.
+func (r *Root) IsSketch() bool { return r.FindProgram("sh") == "" }
+
+// First returns the first name that fits the first pattern that any fits, or "".
+func (r *Root) First(patterns ...string) string {
+	for _, pattern := range patterns {
+		if found := r.Match(pattern); len(found) > 0 {
+			return found[0]
+		}
+	}
+	return ""
+}
+
 // Match returns the sorted names that fit a shell pattern, in which any part
 // may have wildcards. They start with a slash if the pattern does. As in the
 // shell, a wildcard does not match a leading dot, and a folder that cannot be

@@ -42,13 +42,31 @@ func (m *Machine) Find() (*Result, error) {
 }
 
 func (m *Machine) offSwitch() finding {
-	if m.Config.Off != "" && !m.WithoutCloudInit {
-		return found(OffSwitch, Disabled, m.Config.Off)
+	off := m.Config.Off
+	if off != "" && !m.WithoutCloudInit {
+		return found(OffSwitch, Disabled, off)
 	}
 	if marker := m.Config.UpgradeMarker(); m.Root.Exists(marker) {
 		return found(OffSwitch, Disabled, m.Root.Path(marker))
 	}
+	if off != "" {
+		return found(OffSwitch, Skipped, off+" stops cloud-init, but not netrender boot")
+	}
 	return found(OffSwitch, Empty, "none is set")
+}
+
+// remarks name the settings that change no winner, but keep it from taking effect.
+func (m *Machine) remarks() diag.List {
+	switch c := m.Config; {
+	case c.BootEnabled:
+	case !c.Installed:
+		return diag.List{diag.Notef(diag.Pos{}, "nothing reads these sources at boot: cloud-init is not installed, and %s is not enabled", cloudcfg.BootUnit)}
+	case c.NetworkOff != "":
+		return diag.List{diag.Notef(diag.Pos{}, "nothing reads these sources at boot: cloud-init's networking is disabled by %s", c.NetworkOff)}
+	case c.DisableActivation.Value:
+		return diag.List{diag.Notef(c.DisableActivation.Pos, "disable_network_activation is set, so a config that cloud-init gets after the back end has started waits for the next boot")}
+	}
+	return nil
 }
 
 func (m *Machine) cmdline() finding {

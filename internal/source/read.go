@@ -78,8 +78,12 @@ func ReadRoot(dir string, nics []model.NIC) (*Result, error) {
 	}
 	defer root.Close() //nolint:errcheck // only read
 	m := NewMachine(root)
-	m.NICs = nics
-	return m.Find()
+	m.NICs, m.WithoutCloudInit = nics, m.Config.BootEnabled
+	r, err := m.Find()
+	if r.Winner.Outcome != Disabled {
+		r.Remarks = m.remarks()
+	}
+	return r, err
 }
 
 // readFolder reads a seed that the user named. Its symlinks are the user's own,

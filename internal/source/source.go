@@ -127,6 +127,9 @@ type Result struct {
 	Root string
 	// Diagnostics are warnings and notes. Failures are returned as errors.
 	Diagnostics diag.List
+	// Remarks are notes on what a root will do with the config at boot. They
+	// matter to an explanation, and not to a caller that uses the config itself.
+	Remarks diag.List
 
 	name     string
 	general  diag.List

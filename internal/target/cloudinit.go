@@ -9,29 +9,6 @@ import (
 	"netrender/render"
 )
 
-// CloudInit is what a root shows of cloud-init.
-type CloudInit struct {
-	Installed bool
-	// Off says what keeps all of cloud-init from running, if anything does.
-	Off    string
-	Config *cloudcfg.Config
-}
-
-// ExamineCloudInit looks for cloud-init's local stage, which is the one that
-// writes network files.
-func ExamineCloudInit(root *rootfs.Root) CloudInit {
-	local := Unit(root, "cloud-init-local.service")
-	c := CloudInit{Installed: root.FindProgram("cloud-init") != "" || local.File != "", Config: cloudcfg.Load(root)}
-	c.Off = c.Config.Off
-	if c.Off == "" && local.EnabledBy == "" && (local.File != "" || local.MaskedBy != "") {
-		c.Off = local.Evidence()
-	}
-	return c
-}
-
-// Runs reports whether cloud-init starts at boot.
-func (c CloudInit) Runs() bool { return c.Installed && c.Off == "" }
-
 func isBSD(name string) bool {
 	return slices.Contains([]string{"dragonfly", "freebsd", "netbsd", "openbsd"}, name)
 }

@@ -63,10 +63,10 @@ func absent(evidence ...string) Candidate { return Candidate{Verdict: Absent, Ev
 
 // installed judges a back end whose program was found, by its service.
 func installed(root *rootfs.Root, found, unit string) Candidate {
-	service := Unit(root, unit)
+	service := conffile.Unit(root, unit)
 	c := Candidate{Verdict: Enabled, Service: unit, Evidence: []string{"found " + found, service.Evidence()}}
 	if service.EnabledBy == "" {
-		c.Verdict, c.Remedy = Disabled, "run: "+service.enableCommand(root)
+		c.Verdict, c.Remedy = Disabled, "run: "+enableCommand(root, service)
 	}
 	return c
 }
@@ -95,7 +95,7 @@ func examineIfcfg(root *rootfs.Root) Candidate {
 
 func examineIfcfgPlugin(root *rootfs.Root) Candidate {
 	const file = "libnm-settings-plugin-ifcfg-rh.so"
-	found := firstMatch(root, "/usr/lib*/NetworkManager/*/"+file, "/usr/lib*/NetworkManager/"+file, "/usr/lib/*/NetworkManager/*/"+file)
+	found := root.First("/usr/lib*/NetworkManager/*/"+file, "/usr/lib*/NetworkManager/"+file, "/usr/lib/*/NetworkManager/*/"+file)
 	if found == "" {
 		return absent("no ifcfg-rh plugin for NetworkManager")
 	}
@@ -120,9 +120,11 @@ func examineNetworkScripts(root *rootfs.Root) Candidate {
 	return installed(root, functions, networkScriptsUnit)
 }
 
+// examineWicked also takes what cloud-init does: SUSE's ifup is a link to wicked's.
 func examineWicked(root *rootfs.Root) Candidate {
 	found := root.FindProgram("wicked")
-	if found == "" && root.IsFile("/etc/sysconfig/network/config") && Unit(root, "wicked.service").EnabledBy != "" {
+	if found == "" && root.First("/etc/sysconfig/network/config", "/etc/sysconfig/config") != "" &&
+		(root.IsSketch() || conffile.Unit(root, "wicked.service").EnabledBy != "") {
 		found = root.FindProgram("ifup")
 	}
 	if found == "" {
@@ -135,14 +137,14 @@ func examineWicked(root *rootfs.Root) Candidate {
 // starts networkd itself. Minimal images have the generator and no command.
 func examineNetplan(root *rootfs.Root) Candidate {
 	found := cmp.Or(root.FindProgram("netplan"),
-		firstMatch(root, "/usr/lib/systemd/system-generators/netplan", "/lib/systemd/system-generators/netplan"))
+		root.First("/usr/lib/systemd/system-generators/netplan", "/lib/systemd/system-generators/netplan"))
 	if found == "" {
 		return absent("no netplan program")
 	}
 	const override = "/etc/systemd/system-generators/netplan"
 	c := Candidate{Verdict: Disabled, Evidence: []string{"found " + found}}
-	switch networkd := Unit(root, networkdUnit); {
-	case isMask(root, override):
+	switch networkd := conffile.Unit(root, networkdUnit); {
+	case conffile.IsMask(root, override):
 		c.Evidence = append(c.Evidence, "its generator is masked by "+override)
 		c.Remedy = "run: rm " + syntax.ShellWord(root.Path(override))
 	case networkd.MaskedBy != "" && examineNetworkManager(root).Verdict != Enabled:
@@ -156,7 +158,11 @@ func examineNetplan(root *rootfs.Root) Candidate {
 }
 
 func examineNetworkd(root *rootfs.Root) Candidate {
-	found := cmp.Or(firstMatch(root, "/usr/lib/systemd/systemd-networkd", "/lib/systemd/systemd-networkd"), Unit(root, networkdUnit).File)
+	found := cmp.Or(root.First("/usr/lib/systemd/systemd-networkd", "/lib/systemd/systemd-networkd"), conffile.Unit(root, networkdUnit).File)
+	// cloud-init looks only for systemctl. That is enough where the distro's own back end is networkd.
+	if found == "" && root.IsSketch() && identify(root).Backend == render.Networkd {
+		found = root.FindProgram("systemctl")
+	}
 	if found == "" {
 		return absent("no systemd-networkd program")
 	}

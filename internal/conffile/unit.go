@@ -1,10 +1,9 @@
-package target
+package conffile
 
 import (
 	"strings"
 
 	"netrender/internal/rootfs"
-	"netrender/internal/syntax"
 )
 
 // A Service is what a root's files say of a service. Each field is the path
@@ -28,7 +27,7 @@ func Unit(root *rootfs.Root, name string) Service {
 	s := Service{Name: name}
 	dirs := []string{"/etc/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/"}
 	for _, dir := range dirs {
-		if isMask(root, dir+name) {
+		if IsMask(root, dir+name) {
 			s.MaskedBy = dir + name
 			return s
 		}
@@ -42,11 +41,11 @@ func Unit(root *rootfs.Root, name string) Service {
 		links = append(links, dir+"*.wants/"+name, dir+"*.requires/"+name)
 	}
 	// systemd ignores an init script that has a unit of the same name.
-	if s.File == "" || !hasSystemd(root) {
+	if s.File == "" || !HasSystemd(root) {
 		script := strings.TrimSuffix(name, ".service")
 		links = append(links, "/etc/runlevels/*/"+script, "/etc/rc[S2-5].d/S[0-9][0-9]"+script, "/etc/rc.d/rc[2-5].d/S[0-9][0-9]"+script)
 	}
-	s.EnabledBy = firstMatch(root, links...)
+	s.EnabledBy = root.First(links...)
 	return s
 }
 
@@ -61,53 +60,16 @@ func (s Service) Evidence() string {
 	return s.Name + " is not enabled"
 }
 
-// enableCommand returns the command that makes the service start at boot.
-func (s Service) enableCommand(root *rootfs.Root) string {
-	script := strings.TrimSuffix(s.Name, ".service")
-	switch {
-	case s.MaskedBy != "":
-		return systemctl(root, "unmask", s.Name) + " && " + systemctl(root, "enable", s.Name)
-	case root.FindProgram("rc-update") != "":
-		return inRoot(root, "rc-update add "+script+" boot")
-	case s.File == "" && root.FindProgram("chkconfig") != "":
-		return inRoot(root, "chkconfig "+script+" on")
-	case !hasSystemd(root) && root.FindProgram("update-rc.d") != "":
-		return inRoot(root, "update-rc.d "+script+" defaults")
-	}
-	return systemctl(root, "enable", s.Name)
+// HasSystemd reports whether a root has systemd.
+func HasSystemd(root *rootfs.Root) bool {
+	return root.First("/usr/lib/systemd/systemd", "/lib/systemd/systemd") != ""
 }
 
-func systemctl(root *rootfs.Root, verb, unit string) string {
-	if root.IsHost() {
-		return "systemctl " + verb + " " + unit
-	}
-	return "systemctl --root " + syntax.ShellWord(root.Dir()) + " " + verb + " " + unit
-}
-
-func inRoot(root *rootfs.Root, command string) string {
-	if root.IsHost() {
-		return command
-	}
-	return "chroot " + syntax.ShellWord(root.Dir()) + " " + command
-}
-
-func hasSystemd(root *rootfs.Root) bool {
-	return firstMatch(root, "/usr/lib/systemd/systemd", "/lib/systemd/systemd") != ""
-}
-
-func isMask(root *rootfs.Root, name string) bool {
+// IsMask reports whether a file masks the unit or generator of its name.
+func IsMask(root *rootfs.Root, name string) bool {
 	if resolved, err := root.Resolve(name); err == nil && resolved == "dev/null" {
 		return true
 	}
 	info, err := root.Stat(name)
 	return err == nil && info.Mode().IsRegular() && info.Size() == 0 && strings.HasPrefix(name, "/etc/")
-}
-
-func firstMatch(root *rootfs.Root, patterns ...string) string {
-	for _, pattern := range patterns {
-		if found := root.Match(pattern); len(found) > 0 {
-			return found[0]
-		}
-	}
-	return ""
 }
