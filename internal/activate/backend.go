@@ -106,7 +106,7 @@ func names(links []Link) []string {
 
 // eachUp brings up the links one at a time, and returns the failures that
 // matter. Optional links come last, since one may wait long for a lease.
-func eachUp(links []Link, up func(Link) error) error {
+func eachUp(ctx context.Context, links []Link, up func(Link) error) error {
 	stacked := map[string]bool{}
 	for _, l := range links {
 		stacked[l.Parent] = true
@@ -119,6 +119,9 @@ func eachUp(links []Link, up func(Link) error) error {
 		} else if err := up(l); !l.Optional {
 			// The others are still worth bringing up: this may be a rollback.
 			failure = errors.Join(failure, err)
+		}
+		if ctx.Err() != nil {
+			return failure
 		}
 	}
 	for _, l := range last {

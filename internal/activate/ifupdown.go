@@ -67,7 +67,7 @@ func (i ifupdown) Down(ctx context.Context, links []Link) ([]Link, error) {
 func (ifupdown) Load(context.Context, []Link) error { return nil }
 
 func (i ifupdown) Up(ctx context.Context, links []Link) error {
-	return eachUp(links, func(l Link) error {
+	return eachUp(ctx, links, func(l Link) error {
 		if len(l.Handles) == 0 {
 			return nil
 		}

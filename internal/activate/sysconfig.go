@@ -40,7 +40,7 @@ func (s networkScripts) Up(ctx context.Context, links []Link) error {
 	for _, l := range links {
 		bonds[l.Name] = l.Bond
 	}
-	return eachUp(links, func(l Link) error {
+	return eachUp(ctx, links, func(l Link) error {
 		if bonds[l.Master] {
 			// The bond's ifup sets its options and then starts its ports. The kernel
 			// refuses a new mode once a port has joined.

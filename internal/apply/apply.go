@@ -218,12 +218,17 @@ func (r *run) verifyOptions() verify.Options {
 	return opts
 }
 
-// leastPatience is the time that a back end's commands have, however short the wait.
-const leastPatience = 30 * time.Second
+// The time that a back end's commands have, however short the wait. Those that
+// bring links up may be waiting for the network. The others only hang if
+// something is broken, but can be slow on a busy machine.
+const (
+	forNetwork = 30 * time.Second
+	forMachine = 3 * time.Minute
+)
 
 // patience bounds one step, so that a command that hangs cannot prevent the rollback.
-func (r *run) patience(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := max(r.Wait, leastPatience)
+func (r *run) patience(ctx context.Context, least time.Duration) (context.Context, context.CancelFunc) {
+	limit := max(r.Wait, least)
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not finish within %s", limit))
 }
 
@@ -242,27 +247,21 @@ func (r *run) forward(ctx context.Context) error {
 	if err := r.rename(ctx, r.result.Renames, r.before.State); err != nil {
 		return err
 	}
-	deadline, err := r.bringUpNew(ctx)
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
+	links, err := r.loadNew(ctx)
 	if err != nil {
-		// Look once, since what is missing says more than the command did.
-		deadline = time.Now()
+		return err
 	}
-
-	leftovers := r.newLeftovers()
-	opts := r.verifyOptions()
-	report, readErr := verify.Wait(ctx, time.Until(deadline), func(s *verify.Snapshot) *verify.Report {
-		report := verify.Compare(r.plan, s, opts)
-		report.Mismatches = append(report.Mismatches, leftovers.find(s)...)
-		return report
-	})
-	r.result.Report = report
-	switch {
-	case err != nil || readErr != nil:
-		return errors.Join(err, readErr)
-	case report.OK():
+	deadline := time.Now().Add(r.Wait)
+	if err := r.up(ctx, r.Backend, links); ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if err != nil {
+		// Look once, since what is missing may say more than the command did.
+		return errors.Join(err, r.compare(ctx, 0))
+	}
+	switch err := r.compare(ctx, time.Until(deadline)); {
+	case err != nil:
+		return err
+	case r.result.Report.OK():
 		return r.restoreBystanders()
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -270,8 +269,19 @@ func (r *run) forward(ctx context.Context) error {
 	return fmt.Errorf("the network did not come up as the config states within %s", r.Wait)
 }
 
+// compare waits for the kernel to have the config, and nothing of the old one.
+func (r *run) compare(ctx context.Context, wait time.Duration) (err error) {
+	leftovers, opts := r.newLeftovers(), r.verifyOptions()
+	r.result.Report, err = verify.Wait(ctx, wait, func(s *verify.Snapshot) *verify.Report {
+		report := verify.Compare(r.plan, s, opts)
+		report.Mismatches = append(report.Mismatches, leftovers.find(s)...)
+		return report
+	})
+	return err
+}
+
 func (r *run) rename(ctx context.Context, renames []activate.Rename, state *kernel.State) error {
-	ctx, cancel := r.patience(ctx)
+	ctx, cancel := r.patience(ctx, forMachine)
 	defer cancel()
 	// A rename is an event for udev, which should meet it with the new rules. It
 	// notices them by itself within seconds, so its failing here is no matter.

@@ -199,7 +199,8 @@ func (m machine) rollsBack() {
 	m.Must("ip addr add 198.51.100.99/24 dev eth0")
 	files := m.Must(showFiles)
 	result := m.apply(fmt.Sprintf(sparse, "eth0", "lan1", "dhcp4: true, mtu: 1300", 400, "doomed: {id: 300, link: bond0}"), "--wait 30s", 3)
-	if !strings.Contains(result.Stderr, "dhcp4: wanted an address from DHCP") || !strings.HasPrefix(result.Stdout, "rolled back:") {
+	if !strings.Contains(result.Stderr, "static (lan1): dhcp4: wanted an address from DHCP") ||
+		strings.Contains(result.Stderr, "found down") || !strings.HasPrefix(result.Stdout, "rolled back:") {
 		m.t.Error("apply did not say what failed, and that it rolled back")
 	}
 	if now := m.Must(showFiles); now != files {

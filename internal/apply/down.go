@@ -43,7 +43,7 @@ func (r *run) down(ctx context.Context, backend render.Backend, links []activate
 	if len(links) == 0 {
 		return nil
 	}
-	ctx, cancel := r.patience(ctx)
+	ctx, cancel := r.patience(ctx, forMachine)
 	defer cancel()
 	was, err := r.drivers[backend].Down(ctx, links)
 	if err != nil {

@@ -35,9 +35,7 @@ func (r *run) back(ctx context.Context) []string {
 	}
 	try(r.load(ctx, all))
 	for _, backend := range r.backends() {
-		upCtx, cancel := r.patience(ctx)
-		try(r.drivers[backend].Up(upCtx, r.wasUp[backend]))
-		cancel()
+		try(r.up(ctx, backend, r.wasUp[backend]))
 	}
 	return append(unrestored, r.awaitEarlierState(len(linkNames(all)) > 0)...)
 }
@@ -86,7 +84,7 @@ const grace = 10 * time.Second
 
 // awaitEarlierState returns what is still missing when the time is up.
 func (r *run) awaitEarlierState(backendAtWork bool) []string {
-	start, limit := time.Now(), max(r.Wait, leastPatience)
+	start, limit := time.Now(), max(r.Wait, forNetwork)
 	noted := notedState{r.before.State, slices.Concat(r.scope.downLinks(), r.scope.strangeVLANs())}
 	for {
 		waited := time.Since(start)
@@ -104,7 +102,7 @@ func (r *run) awaitEarlierState(backendAtWork bool) []string {
 		if !backendAtWork || waited >= grace {
 			fill(gaps, func(g gap) bool { return !g.leased || !backendAtWork })
 		}
-		time.Sleep(250 * time.Millisecond)
+		time.Sleep(100 * time.Millisecond)
 	}
 }
 

@@ -4,44 +4,43 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"netrender/internal/activate"
 	"netrender/internal/claims"
 	"netrender/internal/kernel"
 	"netrender/internal/plan"
 	"netrender/model"
+	"netrender/render"
 )
 
-// bringUpNew has the back ends take up the new files. It returns when the wait
-// for the network ends.
-func (r *run) bringUpNew(ctx context.Context) (time.Time, error) {
+// loadNew has the back ends read the new files, and returns the links to bring up.
+func (r *run) loadNew(ctx context.Context) ([]activate.Link, error) {
 	if len(r.result.Renames) > 0 {
 		// networkd met each new name with its old files, and may have acted on them.
 		if err := r.scrub(r.scope.downLinks(), r.scope.old); err != nil {
-			return time.Time{}, err
+			return nil, err
 		}
 	}
 	state, err := kernel.ReadLinks()
 	if err != nil {
-		return time.Time{}, err
+		return nil, err
 	}
 	links := r.newLinks(state)
 	if names := linkNames(links); len(names) > 0 {
 		r.Logf("bringing up %s, and waiting up to %s", join(names), r.Wait)
 	}
-	if err := r.load(ctx, links); err != nil {
-		return time.Time{}, err
-	}
-	deadline := time.Now().Add(r.Wait)
-	ctx, cancel := r.patience(ctx)
+	return links, r.load(ctx, links)
+}
+
+func (r *run) up(ctx context.Context, backend render.Backend, links []activate.Link) error {
+	ctx, cancel := r.patience(ctx, forNetwork)
 	defer cancel()
-	return deadline, r.drivers[r.Backend].Up(ctx, links)
+	return r.drivers[backend].Up(ctx, links)
 }
 
 // load has each back end read its files: one whose files are gone lets go too.
 func (r *run) load(ctx context.Context, links []activate.Link) error {
-	ctx, cancel := r.patience(ctx)
+	ctx, cancel := r.patience(ctx, forMachine)
 	defer cancel()
 	var failure error
 	for _, backend := range r.backends() {
