@@ -41,13 +41,18 @@ func (p *Plan) LoseHomelessDNS() {
 	}
 }
 
-// AllDNS returns each link's DNS and then the machine's, as one list.
+// AllDNS returns each link's DNS and then the machine's, as one list. A link
+// with no address comes after those with one, since it cannot reach its servers.
 func (p *Plan) AllDNS() model.DNS {
-	all := make([]model.DNS, len(p.Links))
-	for i, l := range p.Links {
-		all[i] = l.DNS
+	var addressed, bare []model.DNS
+	for _, l := range p.Links {
+		if l.HasAddress() || l.Kind == model.KindLoopback {
+			addressed = append(addressed, l.DNS)
+		} else {
+			bare = append(bare, l.DNS)
+		}
 	}
-	return MergeDNS(append(all, p.Config.DNS)...)
+	return MergeDNS(append(slices.Concat(addressed, bare), p.Config.DNS)...)
 }
 
 // MergeDNS joins DNS settings in order, without repeats.

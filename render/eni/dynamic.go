@@ -139,7 +139,8 @@ func (i *iface) advertisements() {
 func (i *iface) advertisementOptions() {
 	for _, s := range i.stanzas {
 		switch {
-		case s.family != plan.IPv6:
+		case s.family != plan.IPv6 && (s.method != "dhcp" || i.Dynamic(plan.IPv6) || len(i.AddressesOf(plan.IPv6)) > 0):
+		// On a link with only DHCPv4 the option is where cloud-init has it, for hooks.
 		case i.AcceptRA.Is(false):
 			s.Set("accept_ra", "0")
 		case s.method == "static" && i.Dynamic(plan.IPv6):

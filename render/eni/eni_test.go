@@ -90,6 +90,10 @@ iface eth0 inet6 static
     gateway fe80::1
 `},
 	}, {
+		Name:  "both families state the MTU",
+		Input: `{version: 2, ethernets: {eth0: {mtu: 9000, addresses: ["2001:db8::2/64", 192.0.2.2/24]}}}`,
+		Has:   []string{"    address 192.0.2.2/24\n    mtu 9000\n", "    address 2001:db8::2/64\n    mtu 9000\n"},
+	}, {
 		Name:  "the dhcp method ignores mtu",
 		Input: `{version: 2, ethernets: {eth0: {dhcp4: true, mtu: 1450, dhcp4-overrides: {route-metric: 250, use-routes: true}}}}`,
 		Has:   []string{"    metric 250\n    post-up ip link set dev eth0 mtu 1450 || true\n"},
@@ -123,7 +127,7 @@ config:
 	}, {
 		Name:  "advertisements are off before an IPv4 link comes up",
 		Input: `{version: 2, ethernets: {eth0: {dhcp4: true, accept-ra: false}}}`,
-		Has:   []string{"iface eth0 inet dhcp\n    pre-up echo 0 > /proc/sys/net/ipv6/conf/eth0/accept_ra || true\n"},
+		Has:   []string{"iface eth0 inet dhcp\n    accept_ra 0\n    pre-up echo 0 > /proc/sys/net/ipv6/conf/eth0/accept_ra || true\n"},
 	}, {
 		Name:  "a bridge does not exist that early",
 		Input: `{version: 2, bridges: {br0: {accept-ra: false}}}`,

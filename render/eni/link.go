@@ -86,6 +86,10 @@ func (i *iface) mtu() {
 		}
 	}
 	if !i.IPv6MTU.Set {
+		// cloud-init has the option in either family's stanza. Here it changes nothing.
+		if last := i.last(); mtu.Set && !i.ng && s.family == plan.IPv4 && last.family == plan.IPv6 && last.method == "static" {
+			last.Set("mtu", plan.Number(mtu.Value))
+		}
 		return
 	}
 	// Setting the link's MTU resets IPv6's, so this comes last.

@@ -63,6 +63,10 @@ func (f *redHat) profileBridge() {
 			f.p.Lose(f.Link, "bridge."+o.Name, o.Value, o.Pos, "NetworkManager reads it from an ifcfg file only if STP is on, and only then does it matter")
 		case o.Name == "forward-delay":
 			f.vars.Set("DELAY", o.Value)
+		case o.Name == "ageing-time":
+			// This is where cloud-init has it. For both readers, BRIDGING_OPTS decides.
+			f.vars.Set("AGEING", o.Value)
+			fallthrough
 		default:
 			options = append(options, strings.ReplaceAll(o.Name, "-", "_")+"="+o.Value)
 		}

@@ -105,6 +105,11 @@ USERCTL=no
 			"99-cloud-init.conf": "[main]\ndns = none\n",
 		},
 	}, {
+		Name: "the servers of a link with no address come last",
+		Input: v2 + "ethernets: {eth0: {nameservers: {addresses: [198.51.100.53]}}, " +
+			"eth1: {addresses: [192.0.2.5/24], nameservers: {addresses: [192.0.2.53]}}}",
+		Files: files{"etc/resolv.conf": "nameserver 192.0.2.53\nnameserver 198.51.100.53\n"},
+	}, {
 		Name:  "a search list alone leaves the lease's servers in use",
 		Input: eth0("dhcp4: true, nameservers: {search: [a.example, b.example]}"),
 		Has:   list{`DOMAIN="a.example b.example"`}, Lacks: list{"resolv.conf", "dns = none", "PEERDNS"},
@@ -154,7 +159,7 @@ func TestNetworkManager(t *testing.T) {
 	}, {
 		Name:  "the plugin reads STP's settings only if it is on",
 		Input: bridge("stp: false, hello-time: 3, ageing-time: 60"),
-		Has:   list{"BRIDGING_OPTS=ageing_time=60\n"}, Lost: list{"bridge.hello-time"},
+		Has:   list{"AGEING=60\n", "BRIDGING_OPTS=ageing_time=60\n"}, Lost: list{"bridge.hello-time"},
 	}, {
 		Name:  "a pattern is matched, and a VLAN finds it by UUID",
 		Input: v2 + "ethernets: {all: {match: {name: 'en*'}}}\nvlans: {v5: {id: 5, link: all}}",
