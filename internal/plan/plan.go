@@ -110,6 +110,7 @@ func (p *Plan) derive() {
 		}
 		l.Addresses = unique(l.Link.Addresses, addressKey)
 	}
+	p.deriveMTUs()
 	p.deriveRoutes()
 	p.deriveDNS()
 }

@@ -185,3 +185,43 @@ ethernets:
 	expect(t, each(p, routes), "eth0 172.16.0.0/12 scope link; 10.0.0.0/8 via 192.0.2.1")
 	expect(t, messages(render.Result{Diagnostics: p.Diagnostics}), "net.yaml:6:54: warning: eth0: routes.scope = link is lost")
 }
+
+func TestGlobalRoutesTakeTheBestLink(t *testing.T) {
+	p := New(config(t, `
+version: 1
+config:
+  - {type: physical, name: eth0, subnets: [{type: static, address: 10.0.0.5/8}]}
+  - {type: physical, name: eth1, subnets: [{type: static, address: 10.1.0.5/24}, {type: static6, address: "2001:db8::5/64"}]}
+  - {type: physical, name: eth2, subnets: [{type: static, address: 192.0.2.5/32, routes: [{destination: 198.51.100.1/32}]}]}
+  - {type: route, destination: 172.16.0.0/12, gateway: 10.1.0.1}
+  - {type: route, destination: "::/0", gateway: "fe80::1"}
+  - {type: route, destination: 0.0.0.0/0, gateway: 198.51.100.1}`), nil)
+	expect(t, each(p, routes), "eth0 \neth1 172.16.0.0/12 via 10.1.0.1; default via fe80::1\neth2 198.51.100.1/32; default via 198.51.100.1 onlink")
+	expect(t, messages(render.Result{Diagnostics: p.Diagnostics}), "")
+}
+
+func TestVLANsFitTheirParentsMTU(t *testing.T) {
+	cfg := config(t, `
+version: 2
+ethernets: {a: {}, b: {mtu: 1500}, c: {}, d: {}, e: {mtu: 9000}}
+bridges: {c-br: {interfaces: [c]}}
+vlans:
+  a1: {id: 1, link: a}
+  a2: {id: 2, link: a1, mtu: 9000}
+  a3: {id: 3, link: a, mtu: 4000}
+  b1: {id: 1, link: b}
+  b2: {id: 2, link: b1, mtu: 9000}
+  c1: {id: 1, link: c-br, mtu: 9000}
+  d1: {id: 1, link: d, mtu: 1400}
+  e1: {id: 1, link: e}
+  e2: {id: 2, link: e1, mtu: 8000}`)
+	p := New(cfg, nil)
+	expect(t, strings.ReplaceAll(each(p, func(l *Link) any { return l.MTU.Value }), "\n", ", "),
+		"a 9000, a1 9000, a2 9000, a3 4000, b 1500, b1 0, b2 0, c 9000, c-br 9000, c1 9000, d 0, d1 1400, e 9000, e1 0, e2 8000")
+	if !strings.Contains(messages(render.Result{Diagnostics: p.Diagnostics}), "warning: b2: mtu = 9000 is lost") {
+		t.Errorf("the loss is not reported: %v", p.Diagnostics)
+	}
+	if cfg.Links[0].MTU.Set {
+		t.Error("the config was changed")
+	}
+}

@@ -68,15 +68,44 @@ func (p *Plan) placeGlobalRoutes() map[*Link][]model.Route {
 	return placed
 }
 
-// homeOf returns the link for a global route, or nil.
+// homeOf returns the link for a global route, or nil. As in the kernel, the
+// longest prefix that holds the next hop decides.
 func (p *Plan) homeOf(via netip.Addr, f Family) *Link {
-	if at := slices.IndexFunc(p.Links, func(l *Link) bool { return l.reaches(via) }); at >= 0 {
-		return p.Links[at]
+	var home *Link
+	longest := -1
+	for _, l := range p.Links {
+		if bits := l.longestMatch(via); bits > longest {
+			home, longest = l, bits
+		}
 	}
-	if dynamic := keep(p.Links, func(l *Link) bool { return l.Dynamic(f) }); len(dynamic) == 1 {
-		return dynamic[0]
+	if home != nil {
+		return home
+	}
+	able := keep(p.Links, func(l *Link) bool { return l.Dynamic(f) })
+	if len(able) == 0 && f == IPv6 && via.IsLinkLocalUnicast() {
+		able = keep(p.Links, func(l *Link) bool { return l.Kind != model.KindLoopback && len(l.AddressesOf(f)) > 0 })
+	}
+	if len(able) == 1 {
+		return able[0]
 	}
 	return nil
+}
+
+// longestMatch returns the length of the longest prefix that holds addr, among
+// those of l's addresses and of its routes with no next hop, or -1.
+func (l *Link) longestMatch(addr netip.Addr) int {
+	longest := -1
+	for _, a := range l.Addresses {
+		if a.Prefix.Contains(addr) {
+			longest = max(longest, a.Prefix.Bits())
+		}
+	}
+	for _, r := range l.Link.Routes {
+		if !r.Via.Set && !Rejects(r) && !r.IsDefault() && r.To.Contains(addr) {
+			longest = max(longest, r.To.Bits())
+		}
+	}
+	return longest
 }
 
 type routeIdentity struct {

@@ -52,10 +52,10 @@ func drawNetwork(t *rapid.T) network {
 		bond.mode = rapid.SampledFrom([]string{"802.3ad", "active-backup", "balance-rr"}).Draw(t, "mode")
 		n = append(n, addressed(t, bond, len(n)))
 	}
-	parent := n[len(n)-1].name
+	parent := n[len(n)-1]
 	for _, tag := range rapid.SliceOfNDistinct(rapid.IntRange(1, 4094), 0, 3, rapid.ID).Draw(t, "tags") {
-		vlan := nic(fmt.Sprint(parent, ".", tag))
-		vlan.kind, vlan.parent, vlan.tag = "vlan", parent, tag
+		vlan := nic(fmt.Sprint(parent.name, ".", tag))
+		vlan.kind, vlan.parent, vlan.tag, vlan.mtu = "vlan", parent.name, tag, min(vlan.mtu, parent.mtu)
 		n = append(n, addressed(t, vlan, len(n)))
 	}
 	return rapid.Permutation(n).Draw(t, "order")

@@ -76,7 +76,7 @@ func (i *iface) hardware() {
 
 func (i *iface) mtu() {
 	s := i.first()
-	mtu := linkMTU(i.Link)
+	mtu := i.MTU
 	if mtu.Set {
 		s.Set("mtu", plan.Number(mtu.Value))
 		// Only these two methods of ifupdown's always apply the option to the link.
@@ -99,19 +99,6 @@ func (i *iface) mtu() {
 	} else {
 		last.Write(syntax.PostUp, i.sysctl6("mtu"), plan.Number(i.IPv6MTU.Value))
 	}
-}
-
-// linkMTU returns l's MTU. If the input gives none, it is raised to that of its
-// VLANs, since Linux refuses a VLAN an MTU above its parent's.
-func linkMTU(l *plan.Link) model.Opt[uint32] {
-	const ethernetMTU = 1500
-	mtu := l.MTU
-	for _, vlan := range l.VLANs {
-		if needed := linkMTU(vlan); !l.MTU.Set && needed.Value > mtu.Or(ethernetMTU) {
-			mtu = needed
-		}
-	}
-	return mtu
 }
 
 // sysctl6 returns the path of one of the link's IPv6 settings.

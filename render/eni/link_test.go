@@ -120,7 +120,7 @@ func TestVLANs(t *testing.T) {
 		Name:  "ifupdown makes one that is named by its tag, and the parent's MTU has to fit",
 		Input: `{version: 2, ethernets: {eth0: {}}, vlans: {eth0.210: {id: 210, link: eth0, mtu: 9000}}}`,
 		Has:   []string{"iface eth0 inet manual\n    mtu 9000\n", "iface eth0.210 inet manual\n    vlan-raw-device eth0\n    vlan-id 210\n    mtu 9000\n"},
-		Lacks: []string{"ip link"},
+		Lacks: []string{"ip link"}, Says: []string{"eth0 gets the MTU 9000 too"},
 	}, {
 		Name:  "a free name needs commands",
 		Input: `{version: 2, ethernets: {eth0: {}}, vlans: {storage: {id: 210, link: eth0}}}`,
