@@ -137,10 +137,11 @@ func (i *iface) advertisements() {
 // and dhcp turn advertisements on, and static turns off SLAAC and, if it has a
 // gateway, advertisements too.
 func (i *iface) advertisementOptions() {
+	// cloud-init has the option in the stanza of a link with only DHCPv4. Only hooks see it there.
+	only4 := i.Auto6.Or(model.Auto6Off) == model.Auto6Off && len(i.AddressesOf(plan.IPv6)) == 0
 	for _, s := range i.stanzas {
 		switch {
-		case s.family != plan.IPv6 && (s.method != "dhcp" || i.Dynamic(plan.IPv6) || len(i.AddressesOf(plan.IPv6)) > 0):
-		// On a link with only DHCPv4 the option is where cloud-init has it, for hooks.
+		case s.family != plan.IPv6 && (s.method != "dhcp" || !only4):
 		case i.AcceptRA.Is(false):
 			s.Set("accept_ra", "0")
 		case s.method == "static" && i.Dynamic(plan.IPv6):

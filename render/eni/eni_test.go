@@ -90,6 +90,10 @@ iface eth0 inet6 static
     gateway fe80::1
 `},
 	}, {
+		Name:  "advertisements beside DHCPv4 get a stanza of their own",
+		Input: `{version: 2, ethernets: {eth0: {dhcp4: true, accept-ra: true}}}`,
+		Has:   []string{"iface eth0 inet dhcp\n    accept_ra 1\n", "iface eth0 inet6 auto\n    dhcp 0\n"},
+	}, {
 		Name:  "both families state the MTU",
 		Input: `{version: 2, ethernets: {eth0: {mtu: 9000, addresses: ["2001:db8::2/64", 192.0.2.2/24]}}}`,
 		Has:   []string{"    address 192.0.2.2/24\n    mtu 9000\n", "    address 2001:db8::2/64\n    mtu 9000\n"},
