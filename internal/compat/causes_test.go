@@ -156,7 +156,7 @@ func routeCauses() []cause {
 		{"routes of a subnet", "netplan", nic1("{type: dhcp4, routes: [{network: 10.0.0.0/8, gateway: 192.0.2.1}]}"), 3, "", ""},
 		{"gateway of a subnet", "redhat networkd netplan", nic1("{type: dhcp4, gateway: 192.0.2.1}"), 3, "gateway: 192.0.2.1", "routes: [{network: 0.0.0.0/0, gateway: 192.0.2.1}]"},
 		{"a route with no next hop", "redhat eni", route2("to: 10.0.0.0/8"), 3, "/8", "/8, via: 0.0.0.0"},
-		{"route with no next hop", "eni redhat", nic2("addresses: ['2001:db8::2/64'], routes: [{to: '2001:db8:7::/48'}]"), 3, "/48'", "/48', via: '::'"},
+		{"route with no next hop", "eni redhat", nic2("addresses: ['2001:db8::2/64'], routes: [{to: '2001:db8:7::/48'}]"), 3, "", ""},
 		{`"default" with no next hop`, "keyfile networkd redhat suse eni", route2("to: default, from: 192.0.2.2"), 3, "default, from: 192.0.2.2", "0.0.0.0/0"},
 		{"for a /24", notSUSE, route2("to: 10.0.0.1, via: 192.0.2.1"), 3, "10.0.0.1", "10.0.0.1/32"},
 		{"route's table", "redhat keyfile eni", route2(hop + ", table: 7"), 3, "", ""},

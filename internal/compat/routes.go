@@ -85,10 +85,11 @@ func nextHops(c *checker) {
 			case given(r.via):
 			case r.to.String() == "default":
 				c.fails(r.Pos, "a route to \"default\" with no next hop", c.adviceOn(translated&^(redHat|ifupdown), "write 0.0.0.0/0 or ::/0"))
-			case c.on(redHat|ifupdown) && r.is6():
-				c.fails(r.Pos, "a route with no next hop", "give \"::\" as the next hop")
-			case c.on(redHat | ifupdown):
+			case c.on(redHat) && !r.is6():
 				c.fails(r.Pos, "a route with no next hop", "give 0.0.0.0 as the next hop")
+			case c.on(redHat | ifupdown):
+				// cloud-init would take an all-zero next hop here too, but the kernel would not.
+				c.fails(r.Pos, "a route with no next hop", "")
 			}
 		}
 	}
