@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -126,10 +127,16 @@ type page struct {
 // isIndex reports whether p is a listing or a greeting rather than a config.
 func (p page) isIndex() bool {
 	if !p.isFolder {
-		return strings.HasPrefix(http.DetectContentType(p.body), "text/html")
+		return strings.HasPrefix(http.DetectContentType(p.body), "text/html") || listsVersions(p.body)
 	}
 	tree, _ := yamlnode.Parse("", p.body)
 	return tree.Get("network") == nil && tree.Get("links") == nil && tree.Get("config") == nil && tree.Get("ethernets") == nil
+}
+
+// listsVersions knows the top page of a metadata service, which has a version
+// on each line and "latest" on the last.
+func listsVersions(body []byte) bool {
+	return bytes.HasSuffix(bytes.TrimSpace(body), []byte("\nlatest"))
 }
 
 func (f fetcher) get(url string) (page, error) {

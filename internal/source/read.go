@@ -96,6 +96,8 @@ func readFolder(top folder) finding {
 		advise("a seed has meta-data, a config drive has an openstack folder, and a root has etc/os-release")
 	if top.has(networkDataFile) {
 		err = err.advise("give %s, or the folder that holds \"openstack\"", top.locate(networkDataFile))
+	} else if filepath.Base(top.name) == openStackDir {
+		err = err.advise("give the folder above it")
 	}
 	return failedFile(err)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"netrender/internal/diskimage/imagetest"
@@ -183,6 +184,24 @@ func TestFolders(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { c.read(t, roottest.Dir(t, c.files)) })
 	}
+}
+
+func TestAFIFOInASeedIsNotWaitedFor(t *testing.T) {
+	for name, w := range map[string]want{
+		"network-config": {err: "network-config: not a regular file"},
+		"meta-data":      {err: "meta-data: not a regular file"},
+		"user-data":      {link: "a"},
+	} {
+		dir := roottest.Dir(t, with(noCloud("a"), files{name: "-"}))
+		if err := syscall.Mkfifo(filepath.Join(dir, name), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		w.read(t, dir)
+	}
+}
+
+func TestTheOpenStackFolderItself(t *testing.T) {
+	want{err: "give the folder above it"}.read(t, roottest.Dir(t, imagetest.ConfigDrive())+"/openstack/")
 }
 
 func TestFiles(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -137,14 +138,11 @@ func readURL(ctx context.Context, url string, opts Options) finding {
 	if err != nil && !isRefusal(err) {
 		return failedFile(err)
 	}
-	base, namesOpenStack := strings.CutSuffix(strings.TrimSuffix(url, "/"), "/"+openStackDir)
-	if !namesOpenStack {
-		base = url
-	}
+	base, version, namesOpenStack := cutOpenStack(url)
 	if err == nil && !namesOpenStack && !page.isIndex() {
 		return readBytes(redact(url), page.body)
 	}
-	if f, ok := readSite(site{web, base}); ok {
+	if f, ok := readSite(site{web, base}, version); ok {
 		return f
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -158,9 +156,27 @@ func readURL(ctx context.Context, url string, opts Options) finding {
 		advise("a seed has meta-data, and a metadata service has openstack/latest/meta_data.json"))
 }
 
-// readSite reports whether there is a seed or a service under a URL.
-func readSite(from site) (finding, bool) {
-	s, err := readOpenStack(from, pickVersion(from.list(openStackDir)), true)
+// cutOpenStack returns the service's URL, if url is that of its "openstack"
+// folder or of a version in it. Otherwise base is url.
+func cutOpenStack(url string) (base, version string, ok bool) {
+	folder := strings.TrimSuffix(url, "/")
+	above, last := path.Split(folder)
+	if _, err := time.Parse(time.DateOnly, last); err == nil || last == "latest" {
+		folder, version = strings.TrimSuffix(above, "/"), last
+	}
+	if base, ok = strings.CutSuffix(folder, "/"+openStackDir); !ok || strings.HasSuffix(base, ":/") {
+		return url, "", false
+	}
+	return base, version, true
+}
+
+// readSite reports whether there is a seed or a service under a URL. An empty
+// version is negotiated.
+func readSite(from site, version string) (finding, bool) {
+	if version == "" {
+		version = pickVersion(from.list(openStackDir))
+	}
+	s, err := readOpenStack(from, version, true)
 	if s.instanceID != "" || s.network != nil || (err != nil && !isRefusal(err)) {
 		return givenSeed(OpenStack, s, err), true
 	}

@@ -71,6 +71,10 @@ type folder struct {
 func folderIn(root *rootfs.Root, dir string) folder { return folder{root, dir, root.Path(dir), "/"} }
 
 func (f folder) read(name string) ([]byte, error) {
+	// Opening a FIFO would wait for a writer.
+	if info, err := fs.Stat(f.fsys, path.Join(f.dir, name)); err == nil && !info.Mode().IsRegular() {
+		return nil, bad("cannot read %s: not a regular file", f.locate(name))
+	}
 	file, err := f.fsys.Open(path.Join(f.dir, name))
 	if err != nil {
 		return nil, readError(f.locate(name), err)
