@@ -14,6 +14,7 @@ import (
 
 	"netrender/internal/diskimage"
 	"netrender/internal/rootfs"
+	"netrender/internal/rootfs/sysfs"
 )
 
 const (
@@ -68,7 +69,7 @@ func scanDrives(root *rootfs.Root) *driveSet {
 	labels := map[string]string{}
 	for _, dir := range root.Match("/sys/class/block/*") {
 		// A floppy drive with no disk takes seconds to say so.
-		if name := path.Base(dir); readValue(root, dir+"/size") != "0" && !strings.HasPrefix(name, "fd") {
+		if name := path.Base(dir); sysfs.Value(root, dir+"/size") != "0" && !strings.HasPrefix(name, "fd") {
 			labels["dev/"+strings.ReplaceAll(name, "!", "/")] = ""
 		}
 	}
@@ -140,10 +141,4 @@ func (set *driveSet) absent(label string) string {
 		return "no " + label + " drive that this user can see"
 	}
 	return "no drive labelled " + label
-}
-
-// readValue returns a file of /sys or /proc without its newline, or "".
-func readValue(root *rootfs.Root, name string) string {
-	data, _ := root.ReadFile(name)
-	return strings.TrimSpace(string(data))
 }

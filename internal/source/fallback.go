@@ -3,11 +3,10 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"netrender/internal/rootfs"
+	"netrender/internal/rootfs/sysfs"
 	"netrender/internal/yamlnode"
 	"netrender/model"
 )
@@ -26,20 +25,20 @@ type Candidate struct {
 // with carrier, and in each group eth0 and then natural order. It reads /sys
 // afresh and, unlike cloud-init, does not wait for udev.
 func (m *Machine) FallbackNICs() []Candidate {
-	dirs := m.Root.Match("/sys/class/net/*")
+	devices := sysfs.Devices(m.Root)
 	synthetic := map[string]bool{}
-	for _, dir := range dirs {
-		if nic := (sysfsNIC{m.Root, dir}); nic.driver() == hyperVDriver {
-			synthetic[nic.read("address")] = true
+	for _, d := range devices {
+		if d.Driver() == hyperVDriver {
+			synthetic[d.Read("address")] = true
 		}
 	}
 	var candidates []Candidate
-	for _, dir := range dirs {
-		if c, ok := (sysfsNIC{m.Root, dir}).candidate(synthetic); ok {
+	for _, d := range devices {
+		if c, ok := candidate(d, synthetic); ok {
 			candidates = append(candidates, c)
 		}
 	}
-	if len(dirs) == 0 {
+	if len(devices) == 0 {
 		for _, nic := range m.NICs {
 			candidates = append(candidates, Candidate{NIC: nic})
 		}
@@ -78,7 +77,7 @@ func (m *Machine) fallback() finding {
 		return found(Fallback, Skipped, distro+" has no fallback unless disable_fallback_netcfg is false")
 	case doc != nil:
 		return found(Fallback, Empty, "").offering(doc)
-	case m.Root.IsDir("/sys/class/net"):
+	case m.Root.IsDir(sysfs.NetDir):
 		return found(Fallback, Empty, "no NIC that could take DHCP")
 	}
 	return found(Fallback, Empty, "DHCP on the first NIC, which --mac can name")
@@ -86,42 +85,28 @@ func (m *Machine) fallback() finding {
 
 const hyperVDriver = "hv_netvsc"
 
-type sysfsNIC struct {
-	root *rootfs.Root
-	dir  string
-}
-
-func (n sysfsNIC) read(name string) string { return readValue(n.root, n.dir+"/"+name) }
-func (n sysfsNIC) has(name string) bool    { return n.root.Exists(n.dir + "/" + name) }
-
-func (n sysfsNIC) driver() string {
-	target, _ := n.root.ReadLink(n.dir + "/device/driver")
-	return path.Base(target)
-}
-
-// offersFailover reports whether n is a virtio NIC with VIRTIO_NET_F_STANDBY.
+// offersFailover reports whether d is a virtio NIC with VIRTIO_NET_F_STANDBY.
 // The net_failover master and its standby port both are.
-func (n sysfsNIC) offersFailover() bool {
+func offersFailover(d sysfs.Device) bool {
 	const standbyBit = 62
-	features := n.read("device/features")
-	return len(features) > standbyBit && features[standbyBit] == '1' && n.driver() == "virtio_net"
+	features := d.Read("device/features")
+	return len(features) > standbyBit && features[standbyBit] == '1' && d.Driver() == "virtio_net"
 }
 
 // candidate takes the MACs of Hyper-V's synthetic NICs, each of which has a
 // virtual function that must be left alone.
-func (n sysfsNIC) candidate(synthetic map[string]bool) (Candidate, bool) {
-	name, address := path.Base(n.dir), n.read("address")
-	mac, err := model.ParseMAC(cmp.Or(n.read("bonding_slave/perm_hwaddr"), address))
-	c := Candidate{NIC: model.NIC{Name: name, MAC: mac}, Carrier: n.read("carrier") == "1", failover: n.offersFailover()}
+func candidate(d sysfs.Device, synthetic map[string]bool) (Candidate, bool) {
+	name := d.Name()
+	mac, err := model.ParseMAC(d.Address())
+	c := Candidate{NIC: model.NIC{Name: name, MAC: mac}, Carrier: d.Read("carrier") == "1", failover: offersFailover(d)}
 	switch {
-	case err != nil, strings.Trim(address, "0:") == "", name == "lo", strings.HasPrefix(name, "veth"), model.CheckName(name) != nil,
-		n.has("bridge"), n.has("bonding"),
-		n.has("master") && (c.failover || sysfsNIC{n.root, n.dir + "/master"}.offersFailover()),
-		synthetic[address] && n.driver() != hyperVDriver:
+	case err != nil, name == "lo", strings.HasPrefix(name, "veth"), model.CheckName(name) != nil, d.IsBondOrBridge(),
+		d.Has("master") && (c.failover || offersFailover(d.Master())),
+		synthetic[d.Read("address")] && d.Driver() != hyperVDriver:
 		return c, false
 	}
-	mayConnect := slices.Contains([]string{"dormant", "down", "lowerlayerdown", "unknown"}, n.read("operstate"))
-	return c, c.Carrier || mayConnect || n.read("dormant") == "1"
+	mayConnect := slices.Contains([]string{"dormant", "down", "lowerlayerdown", "unknown"}, d.Read("operstate"))
+	return c, c.Carrier || mayConnect || d.Read("dormant") == "1"
 }
 
 func trueFirst(a, b bool) int {

@@ -7,6 +7,7 @@ import (
 
 	"netrender/diag"
 	"netrender/internal/conffile"
+	"netrender/internal/rootfs/sysfs"
 	"netrender/internal/yamlnode"
 )
 
@@ -40,7 +41,7 @@ func (m *Machine) initramfs() finding {
 		}
 		if subnetsOf[device.Text] == nil {
 			subnetsOf[device.Text] = &yamlnode.Node{Kind: yamlnode.List, Pos: device.Pos}
-			mac := readValue(m.Root, "/sys/class/net/"+device.Text+"/address")
+			mac := sysfs.Named(m.Root, device.Text).Read("address")
 			links.Items = append(links.Items, mappingAt(device.Pos,
 				field{"type", scalarAt(device.Pos, "physical")}, field{"name", device},
 				field{"mac_address", scalarAt(device.Pos, mac)}, field{"subnets", subnetsOf[device.Text]}))

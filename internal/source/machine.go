@@ -7,6 +7,7 @@ import (
 	"netrender/diag"
 	"netrender/internal/cloudcfg"
 	"netrender/internal/rootfs"
+	"netrender/internal/rootfs/sysfs"
 	"netrender/internal/yamlnode"
 	"netrender/model"
 )
@@ -119,7 +120,7 @@ const dmiDir = "/sys/class/dmi/id/"
 // DMI returns one of the firmware's strings by dmidecode's name for it, such as
 // "system-uuid", or "". Only root can read serial numbers and the UUID.
 func (m *Machine) DMI(key string) string {
-	value := readValue(m.Root, dmiDir+dmiFile(key))
+	value := sysfs.Value(m.Root, dmiDir+dmiFile(key))
 	// Firmware leaves an unset string filled with 0xff.
 	return strings.ToValidUTF8(value, "")
 }

@@ -1,9 +1,8 @@
 package target
 
 import (
-	"strings"
-
 	"netrender/internal/rootfs"
+	"netrender/internal/rootfs/sysfs"
 	"netrender/model"
 )
 
@@ -12,41 +11,20 @@ import (
 // the virtual function or standby device behind a synthetic NIC.
 func NICs(root *rootfs.Root) []model.NIC {
 	var nics []model.NIC
-	for _, dir := range root.Match("/sys/class/net/*") {
-		read := func(name string) string {
-			data, _ := root.ReadFile(dir + "/" + name)
-			return strings.TrimSpace(string(data))
-		}
-		if !root.Exists(dir+"/device") && isStacked(root, dir) {
-			continue
-		}
-		// A bond gives its ports its own address.
-		address := read("bonding_slave/perm_hwaddr")
-		if address == "" {
-			address = read("address")
-			if read("master/address") == address && root.Exists(dir+"/master/device") {
-				continue
-			}
-		}
-		name := strings.TrimPrefix(dir, "/sys/class/net/")
-		if mac, err := model.ParseMAC(address); err == nil && strings.Trim(address, "0:") != "" && model.CheckName(name) == nil {
-			nics = append(nics, model.NIC{Name: name, MAC: mac})
+	for _, d := range sysfs.Devices(root) {
+		mac, err := model.ParseMAC(d.Address())
+		if err == nil && model.CheckName(d.Name()) == nil && !borrowsMAC(d) {
+			nics = append(nics, model.NIC{Name: d.Name(), MAC: mac})
 		}
 	}
 	return nics
 }
 
-func isStacked(root *rootfs.Root, dir string) bool {
-	if root.IsDir(dir+"/bonding") || root.IsDir(dir+"/bridge") {
+func borrowsMAC(d sysfs.Device) bool {
+	if !d.Has("device") && (d.IsBondOrBridge() || d.HasLower()) {
 		return true
 	}
-	entries, _ := root.ReadDir(dir)
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), "lower_") {
-			return true
-		}
-	}
-	return false
+	return d.Master().Has("device") && d.Master().Read("address") == d.Address()
 }
 
 // mergeNICs adds the found NICs whose name and MAC are not among those given.
