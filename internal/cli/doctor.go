@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -55,6 +56,7 @@ func (a *app) doctor(cmd *cobra.Command, args []string, dir string, opts doctor.
 		}
 		nics = slices.Concat(nics, opts.Machine.NICs())
 	}
+	var warnings diag.List
 	if len(args) > 0 {
 		in, err := a.load(cmd, args[0], nics)
 		if err != nil {
@@ -63,6 +65,7 @@ func (a *app) doctor(cmd *cobra.Command, args []string, dir string, opts doctor.
 		if err := a.checkDiagnostics(in.Diagnostics, false); err != nil {
 			return err
 		}
+		warnings = in.Diagnostics.Sorted()
 		opts.Source = &doctor.Source{Name: in.Name, Config: in.Config, InstanceID: in.Found.InstanceID}
 	}
 
@@ -75,7 +78,8 @@ func (a *app) doctor(cmd *cobra.Command, args []string, dir string, opts doctor.
 			Root          string            `json:"root"`
 			Running       bool              `json:"running"`
 			Sections      []*doctor.Section `json:"sections"`
-		}{formatVersion, healthy, root.Dir(), opts.Machine != nil, report.Sections})
+			Diagnostics   diag.List         `json:"diagnostics"`
+		}{formatVersion, healthy, root.Dir(), opts.Machine != nil, report.Sections, orEmpty(warnings)})
 	} else {
 		err = a.printExamination(report)
 	}
@@ -87,19 +91,12 @@ func (a *app) doctor(cmd *cobra.Command, args []string, dir string, opts doctor.
 
 func (a *app) printExamination(report *doctor.Report) error {
 	out, s := bufio.NewWriter(a.stdout), styleFor(a.stdout)
-	paint := map[doctor.Level]func(string) string{doctor.Problem: s.red, doctor.Warning: s.yellow, doctor.Unknown: s.dim}
 	for _, section := range report.Sections {
 		fmt.Fprintln(out, s.bold(section.Title))
 		for _, fact := range section.Facts {
 			fmt.Fprintf(out, "  %s\n", printable(fact))
 		}
-		for _, f := range section.Findings {
-			where := diag.Pos{File: diag.NewFile(f.File, nil), Line: f.Line}.String()
-			if where != "" {
-				where += ": "
-			}
-			fmt.Fprintf(out, "  %s %s\n    %s\n", paint[f.Level](string(f.Level)+":"), printable(where+f.Message), printable(f.Advice))
-		}
+		printFindings(out, s, section.Findings)
 	}
 	verdict := s.green("no problems")
 	if n := report.Count(doctor.Problem); n > 0 {
@@ -113,4 +110,30 @@ func (a *app) printExamination(report *doctor.Report) error {
 	}
 	fmt.Fprintf(out, "\n%s\n", verdict)
 	return out.Flush()
+}
+
+// printFindings gives advice once for the findings in a row that share it, and
+// only counts the rest of a check that has many, as with a thousand VLANs.
+func printFindings(out io.Writer, s style, findings []*doctor.Finding) {
+	const mostOfOneCheck = 8
+	paint := map[doctor.Level]func(string) string{doctor.Problem: s.red, doctor.Warning: s.yellow, doctor.Unknown: s.dim}
+	counts := map[string]int{}
+	shown := slices.DeleteFunc(slices.Clone(findings), func(f *doctor.Finding) bool {
+		key := string(f.Level) + f.Check
+		counts[key]++
+		return counts[key] > mostOfOneCheck
+	})
+	for i, f := range shown {
+		where := diag.Pos{File: diag.NewFile(f.File, nil), Line: f.Line}.String()
+		if where != "" {
+			where += ": "
+		}
+		fmt.Fprintf(out, "  %s %s\n", paint[f.Level](string(f.Level)+":"), printable(where+f.Message))
+		if i+1 == len(shown) || shown[i+1].Advice != f.Advice {
+			fmt.Fprintf(out, "    %s\n", printable(f.Advice))
+		}
+	}
+	if hidden := len(findings) - len(shown); hidden > 0 {
+		fmt.Fprintf(out, "  %s\n", s.dim(fmt.Sprintf("and %d more like these, which --format json lists", hidden)))
+	}
 }

@@ -12,7 +12,7 @@ func (e *exam) checkBoot() {
 	if !e.cloudInit.BootEnabled {
 		return
 	}
-	e.fact("netrender boot writes the files for a new instance; for its last run, see: netrender status")
+	e.fact("netrender boot writes the files for a new instance; for its last run, see: %s", e.command("status"))
 	s, err := state.Load(e.root)
 	if err != nil {
 		e.unreadable(state.Path, err)
@@ -20,7 +20,7 @@ func (e *exam) checkBoot() {
 	}
 	if s.LastBoot != nil && s.LastBoot.Error != "" {
 		e.find(Warning, "boot-error", state.Path, "netrender boot will try again, after: %s", excerpt(s.LastBoot.Error)).
-			advise("for the whole story, run: netrender status")
+			advise("for the whole story, run: %s", e.command("status"))
 	}
 	switch {
 	case s.Instance == nil:

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"slices"
 	"strings"
 
 	"netrender/internal/claims"
@@ -16,6 +18,7 @@ import (
 	"netrender/internal/rootfs"
 	"netrender/internal/source"
 	"netrender/internal/syntax"
+	"netrender/internal/target"
 	"netrender/internal/verify"
 	"netrender/model"
 )
@@ -117,6 +120,9 @@ func Examine(root *rootfs.Root, opts Options) *Report {
 	e := &exam{Options: opts, root: root, cloudInit: cloudcfg.Load(root), installed: map[string]bool{}, units: map[string]string{}}
 	if opts.Machine != nil {
 		e.NICs = append(opts.Machine.NICs(), opts.NICs...)
+	} else if len(e.NICs) == 0 && root.IsSketch() {
+		// This /sys was copied. In a whole system it would be the build machine's.
+		e.NICs = target.NICs(root)
 	}
 	e.files = claims.Scan(root, func(string) bool { return false })
 	e.active = claims.Active(root, e.files, "")
@@ -127,7 +133,7 @@ func Examine(root *rootfs.Root, opts Options) *Report {
 	}
 	e.recorded = readRecorded(root, e.cloudInit.StateDir())
 	machine := &source.Machine{Root: root, Config: e.cloudInit, NICs: e.NICs}
-	if e.found = new(source.Result); e.cloudInitConfigures() {
+	if e.found = new(source.Result); e.cloudInit.Runs() && e.cloudInit.NetworkOff == "" {
 		e.found, e.foundErr = machine.Find()
 	}
 
@@ -143,7 +149,7 @@ func Examine(root *rootfs.Root, opts Options) *Report {
 		{"generated", "Are the generated files intact?", e.checkGenerated},
 		{"nics", "Do the files fit the NICs?", e.checkNICs},
 		{"recorded", "What did cloud-init record?", e.checkRecorded},
-		{"next_boot", "What happens at the next boot?", e.checkNextBoot},
+		{"next-boot", "What happens at the next boot?", e.checkNextBoot},
 	} {
 		e.section = &Section{Topic: question.topic, Title: question.title, Facts: []string{}, Findings: []*Finding{}}
 		if question.answer(); len(e.section.Facts)+len(e.section.Findings) > 0 {
@@ -186,12 +192,33 @@ func (e *exam) unreadable(file string, err error) {
 // shellPath returns a file of the root as a word of a command.
 func (e *exam) shellPath(file string) string { return syntax.ShellWord(e.root.Path(file)) }
 
-// reinstall is the command that writes our files again.
-func (e *exam) reinstall() string {
+// command is one of ours, for the root that is examined.
+func (e *exam) command(words string) string {
 	if e.root.IsHost() {
-		return "netrender render SOURCE --write"
+		return "netrender " + words
 	}
-	return "netrender render SOURCE --root " + syntax.ShellWord(e.root.Dir()) + " --write"
+	return "netrender " + words + " --root " + syntax.ShellWord(e.root.Dir())
+}
+
+// reinstall is the command that writes our files again. Without the flag, it
+// would hand the network back to cloud-init.
+func (e *exam) reinstall() string {
+	command := e.command("render SOURCE") + " --write"
+	if e.cloudInit.HasOwnDropIn || e.installed[cloudcfg.OwnDropIn] {
+		command += " --disable-cloud-init"
+	}
+	return command
+}
+
+// listFiles is list, with no folder for a file that is beside the one before it.
+func listFiles(paths []string) string {
+	names := slices.Clone(paths)
+	for i := 1; i < len(paths); i++ {
+		if path.Dir(paths[i]) == path.Dir(paths[i-1]) {
+			names[i] = path.Base(paths[i])
+		}
+	}
+	return list(names)
 }
 
 // list joins a few items, and counts the rest.

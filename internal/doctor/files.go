@@ -2,7 +2,9 @@ package doctor
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -58,7 +60,7 @@ const keyfileDir = "/etc/NetworkManager/system-connections"
 func (e *exam) checkFiles() {
 	groups := e.groups()
 	for _, g := range groups {
-		e.fact("for %s: %s", g.backend, list(g.paths))
+		e.fact("for %s: %s", g.backend, listFiles(g.paths))
 	}
 	_, err := e.root.ReadDir(keyfileDir)
 	if errors.Is(err, fs.ErrPermission) {
@@ -70,6 +72,13 @@ func (e *exam) checkFiles() {
 	}
 	writer, whyNot := e.writerAtBoot()
 	switch {
+	case e.Machine == nil && writer == "cloud-init" && e.recorded.instanceID.text != "" && e.rewriteReason() == "":
+		level := Warning
+		if cmp.Or(e.sourceID(), e.found.InstanceID) == e.recorded.instanceID.text {
+			level = Problem
+		}
+		e.find(level, "no-files", "/etc", "no file configures a link, and cloud-init writes none for the instance that it has on record").
+			advise("to have them written at the next boot, run in it: cloud-init clean")
 	case e.Machine == nil && writer != "":
 		e.fact("none yet: %s is to write them at boot", writer)
 	case e.Machine != nil && e.hasAddress():
@@ -77,7 +86,7 @@ func (e *exam) checkFiles() {
 			advise("to configure them, run: %s", e.reinstall())
 	case writer != "":
 		e.find(Problem, "no-files", "/etc", "no file configures a link, although %s should have written one", writer).
-			advise("read its log (journalctl -b -u cloud-init-local -u %s), and see what it would find: netrender explain", cloudcfg.BootUnit)
+			advise("read its log (journalctl -b -u cloud-init-local -u %s), and see what it would find: %s", cloudcfg.BootUnit, e.command("explain"))
 	default:
 		e.find(Problem, "no-files", "/etc", "no file configures a link, and nothing will write one: %s", whyNot).
 			advise("run: %s", e.reinstall())
@@ -100,8 +109,11 @@ func (e *exam) checkBackends() {
 		if e.installed[c.Held.File] && !e.installed[c.Rival.File] {
 			advice = "remove this file, or run: " + e.reinstall() + " --replace"
 		}
-		e.find(Problem, "conflict", c.Rival.File, "claims %s for %s, and %s claims it for %s", c.Link(), reader(c.Rival), c.Held.File, reader(c.Held)).
-			at(c.Rival.Line).advise("%s", advice)
+		message := fmt.Sprintf("claims %s for %s, and %s claims it for %s", c.Link(), reader(c.Rival), c.Held.File, reader(c.Held))
+		if c.Rival.Backend == c.Held.Backend {
+			message = fmt.Sprintf("claims %s, and so does %s", c.Link(), c.Held.File)
+		}
+		e.find(Problem, "conflict", c.Rival.File, "%s", message).at(c.Rival.Line).advise("%s", advice)
 	}
 }
 
@@ -128,20 +140,32 @@ func (e *exam) checkReader(g *group) {
 	c := target.Examine(e.root, g.backend, g.dialect)
 	startedByNetplan := g.backend == render.Networkd && e.uses(render.Netplan)
 	if c.Verdict == target.Enabled || startedByNetplan {
-		e.fact("%s: %s", g.backend, strings.Join(c.Evidence, "; "))
+		e.factReader(c)
 		return
 	}
 	these := "this file is"
 	if len(g.paths) > 1 {
-		these = "this file and " + list(g.paths[1:]) + " are"
+		these = fmt.Sprintf("this file and %d more are", len(g.paths)-1)
 	}
 	if c.Verdict == target.Absent {
 		e.find(Problem, "backend-absent", g.paths[0], "%s for %s, which is not installed: %s", these, g.backend, strings.Join(c.Evidence, "; ")).
 			advise("install it, or remove what is for it and run: %s", e.reinstall())
 		return
 	}
-	e.find(Problem, "backend-disabled", g.paths[0], "%s for %s, which will not read them: %s", these, g.backend, c.Evidence[len(c.Evidence)-1]).
+	e.find(Problem, "backend-disabled", g.paths[0], "%s for %s, which is turned off: %s", these, g.backend, c.Evidence[len(c.Evidence)-1]).
 		advise("%s", c.Remedy)
+}
+
+// factReader is brief, since explain has the evidence.
+func (e *exam) factReader(c target.Candidate) {
+	switch {
+	case c.Verdict != target.Enabled:
+		e.fact("%s is started by netplan", c.Backend)
+	case c.Service == "":
+		e.fact("%s is installed, and runs at every boot", c.Backend)
+	default:
+		e.fact("%s is installed, and %s is enabled", c.Backend, c.Service)
+	}
 }
 
 // uses reports whether a back end is enabled and has a link to start.
@@ -168,7 +192,7 @@ func (e *exam) checkAnyBackend() {
 		e.find(level, "backend-disabled", "/etc/systemd/system", "%s is installed, but no back end is enabled", t.Backend).
 			advise("%s", t.Candidates[i].Remedy)
 	default:
-		e.fact("%s: %s", t.Backend, strings.Join(t.Candidates[i].Evidence, "; "))
+		e.factReader(t.Candidates[i])
 	}
 }
 

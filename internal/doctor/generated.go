@@ -14,12 +14,10 @@ func (e *exam) checkGenerated() {
 		e.find(Problem, "install-interrupted", install.StateDir, "an install is running or was cut short, so the root may hold parts of two").
 			advise("the next install repairs it: %s", e.reinstall())
 	}
-	if e.manifestErr != nil {
-		advice := "run doctor as root"
-		if !errors.Is(e.manifestErr, fs.ErrPermission) {
-			advice = "until that is put right, netrender cannot install here"
-		}
-		e.find(Unknown, "unreadable", install.ManifestPath, "%v", e.manifestErr).advise("%s", advice)
+	if errors.Is(e.manifestErr, fs.ErrPermission) {
+		e.unreadable(install.ManifestPath, fs.ErrPermission)
+	} else if e.manifestErr != nil {
+		e.find(Unknown, "unreadable", install.ManifestPath, "%v", e.manifestErr).advise("until that is put right, netrender cannot install here")
 	}
 	if len(e.manifest.Files) == 0 {
 		return

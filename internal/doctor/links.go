@@ -74,7 +74,11 @@ func (e *exam) linksOf(c claims.Claim) []*kernel.Link {
 	if l := e.Machine.Named(c.Name); l != nil {
 		return []*kernel.Link{l}
 	}
-	if !isKernelName(c) && !c.Optional {
+	switch {
+	case isKernelName(c), c.Optional:
+	case c.Virtual:
+		e.find(Problem, "link-missing", c.File, "%s was not created", c.Name).at(c.Line).advise("read the log: %s", e.logCommand(c))
+	default:
 		e.find(Problem, "link-missing", c.File, "configures %s, and there is no such link; the NICs are %s", c.Name, e.inventory()).
 			at(c.Line).advise("if it is a NIC, match it by its MAC; otherwise read the log: %s", e.logCommand(c))
 	}

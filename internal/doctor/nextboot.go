@@ -12,7 +12,15 @@ import (
 )
 
 func (e *exam) cloudInitConfigures() bool {
-	return e.cloudInit.Runs() && e.cloudInit.NetworkOff == ""
+	return e.cloudInit.Runs() && e.networkOff() == ""
+}
+
+// networkOff names what turns off cloud-init's networking, which may be a seed.
+func (e *exam) networkOff() string {
+	if e.found.Winner.Outcome == source.Disabled {
+		return e.found.Winner.Detail
+	}
+	return e.cloudInit.NetworkOff
 }
 
 // writerAtBoot returns who writes network files at boot, or why cloud-init does not.
@@ -22,8 +30,8 @@ func (e *exam) writerAtBoot() (writer, whyNot string) {
 		whyNot = "cloud-init is not installed"
 	case c.Off != "":
 		whyNot = "cloud-init is disabled by " + c.Off
-	case c.NetworkOff != "":
-		whyNot = "cloud-init's networking is disabled by " + c.NetworkOff
+	case e.networkOff() != "":
+		whyNot = "cloud-init's networking is disabled by " + e.networkOff()
 	default:
 		writer = "cloud-init"
 	}
@@ -106,7 +114,7 @@ func (e *exam) checkFound() {
 	add := func(level Level, d diag.Diagnostic) {
 		f := e.find(level, "datasource", "/etc/cloud", "%s", d.Message).at(d.Pos.Line)
 		f.File = cmp.Or(d.Pos.File.Name(), f.File)
-		f.advise("%s", cmp.Or(d.Advice, "for the whole story, run: netrender explain"))
+		f.advise("%s", cmp.Or(d.Advice, "for the whole story, run: "+e.command("explain")))
 	}
 	for _, d := range e.found.Diagnostics {
 		if d.Severity == diag.Warning && !slices.Contains(e.cloudInit.Unreadable, d.Pos.File.Name()) {
@@ -119,6 +127,8 @@ func (e *exam) checkFound() {
 		add(Unknown, failure.Diagnostic)
 	case failed:
 		add(Problem, failure.Diagnostic)
+	case winner.Outcome == source.Pending:
+		e.fact("cloud-init would now ask %s, which was not contacted", e.found.Remote)
 	case winner.Outcome == source.Used && (e.Machine != nil || winner.Kind != source.Fallback):
 		e.fact("cloud-init would now take its config from %s: %s", winner.Kind.Title(), winner.Detail)
 	}

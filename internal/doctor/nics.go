@@ -154,7 +154,7 @@ func (e *exam) predictableNames() bool {
 		return false
 	}
 	for _, pattern := range []string{
-		"/etc/default/grub", "/etc/default/grub.d/*.cfg", "/etc/kernel/cmdline", "/boot/loader/entries/*.conf",
+		"/proc/cmdline", "/etc/default/grub", "/etc/default/grub.d/*.cfg", "/etc/kernel/cmdline", "/boot/loader/entries/*.conf",
 		"/boot/grub*/grub.cfg", "/boot/grub*/grubenv", "/boot/*.cfg", "/boot/extlinux/extlinux.conf", "/boot/firmware/cmdline.txt",
 	} {
 		for _, file := range e.root.Match(pattern) {

@@ -83,6 +83,7 @@ func (e *exam) checkRecorded() {
 	}
 	if r.instanceID.text != "" {
 		e.fact("the instance ID is %s (%s)", r.instanceID.text, r.instanceID.file)
+		e.compareInstanceID()
 	}
 	e.checkStatus()
 	e.checkRecordedConfig()
@@ -90,6 +91,17 @@ func (e *exam) checkRecorded() {
 	e.checkDSIdentify()
 	if e.cloudInit.Installed && len(e.section.Facts)+len(e.section.Findings) == 0 {
 		e.fact("nothing: it has not run, or has been cleaned")
+	}
+}
+
+// compareInstanceID only states the fact. checkNextBoot says what follows from it.
+func (e *exam) compareInstanceID() {
+	switch id := e.sourceID(); id {
+	case "":
+	case e.recorded.instanceID.text:
+		e.fact("%s has the same instance ID", e.Source.Name)
+	default:
+		e.fact("%s has another instance ID: %s", e.Source.Name, id)
 	}
 }
 
@@ -184,7 +196,7 @@ func (e *exam) checkLog() {
 	for _, phrase := range []string{"Not all expected physical devices present", "Failed to rename devices", "Unable to render networking"} {
 		if line, number := lastLine(log, phrase); number > boot {
 			e.find(e.pastLevel(), "cloud-init-error", cloudInitLog, "%s", excerpt(line)).at(number).
-				advise("compare the datasource's config with the NICs: netrender explain")
+				advise("compare the datasource's config with the NICs: %s", e.command("explain"))
 		}
 	}
 
@@ -200,7 +212,7 @@ func (e *exam) checkLog() {
 		return
 	}
 	e.find(e.pastLevel(), "no-datasource", file, "%s", message).at(number).
-		advise("check datasource_list, the drive's label or the way to the metadata service: netrender explain")
+		advise("check datasource_list, the drive's label or the way to the metadata service: %s", e.command("explain"))
 }
 
 func (e *exam) checkDSIdentify() {
@@ -213,7 +225,7 @@ func (e *exam) checkDSIdentify() {
 			level = Problem
 		}
 		e.find(level, "no-datasource", dsIdentifyLog, "ds-identify found no datasource, and turned cloud-init off for this boot").at(number).
-			advise("check the drive's label (cidata or config-2) and the platform's DMI strings: netrender explain")
+			advise("check the drive's label (cidata or config-2) and the platform's DMI strings: %s", e.command("explain"))
 	default:
 		_, names, listed := strings.Cut(line, ": ")
 		if !listed {
