@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -56,11 +57,23 @@ func failing(suffix string, status int, times int32, next http.HandlerFunc) (htt
 
 func silent(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
-// closedURL is that of a server that this test has started and stopped.
-func closedURL() string {
-	server := httptest.NewServer(nil)
-	server.Close()
-	return server.URL
+// closedURL is that of a port that refuses connections. It stays bound, since a
+// port that was given back could go to another server.
+func closedURL(t *testing.T) string {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Close(socket) })
+	if err := syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}); err != nil {
+		t.Fatal(err)
+	}
+	bound, err := syscall.Getsockname(socket)
+	address, ok := bound.(*syscall.SockaddrInet4)
+	if !ok {
+		t.Fatal(err)
+	}
+	return fmt.Sprintf("http://127.0.0.1:%d", address.Port)
 }
 
 func TestURLs(t *testing.T) {
@@ -137,7 +150,7 @@ func TestRetries(t *testing.T) {
 	}
 	handler, _ := failing("/a", 500, 3, pages(files{"a": config("a")}))
 	want{err: "500 Internal Server Error (3 tries)", unreachable: true}.read(t, serve(t, handler)+"/a")
-	want{err: "refused (3 tries)", unreachable: true}.read(t, closedURL())
+	want{err: "refused (3 tries)", unreachable: true}.read(t, closedURL(t))
 }
 
 func TestRetryAfterPastTheTimeLimit(t *testing.T) {
@@ -217,9 +230,9 @@ func TestFetch(t *testing.T) {
 		files files
 		want
 	}{
-		"race":           {openStackAt("timeout: 600", serve(t, silent), closedURL(), good), used},
+		"race":           {openStackAt("timeout: 600", serve(t, silent), closedURL(t), good), used},
 		"503, then up":   {openStackAt("retries: 0", flaky(503)), used},
-		"one round":      {openStackAt("", flaky(500), closedURL()), want{err: "500 Internal Server Error; cannot fetch", unreachable: true}},
+		"one round":      {openStackAt("", flaky(500), closedURL(t)), want{err: "500 Internal Server Error; cannot fetch", unreachable: true}},
 		"max_wait":       {openStackAt("max_wait: 60", flaky(500)), used},
 		"no config":      {openStackAt("", at(files{dated + "network_data.json": "-"})), want{kind: source.Fallback, link: "ens3", id: sampleUUID}},
 		"not applied":    {openStackAt("apply_network_config: false", good), want{kind: source.Fallback, link: "ens3", id: sampleUUID}},
