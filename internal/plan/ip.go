@@ -69,11 +69,6 @@ func (l *Link) RulesOf(f Family) []model.Rule {
 	return keep(l.Rules, func(r model.Rule) bool { return r.Is6() == (f == IPv6) })
 }
 
-// reaches reports whether addr is within one of l's static prefixes.
-func (l *Link) reaches(addr netip.Addr) bool {
-	return slices.ContainsFunc(l.Addresses, func(a model.Address) bool { return a.Prefix.Contains(addr) })
-}
-
 // keep returns the elements that ok accepts. It may return list itself.
 func keep[T any](list []T, ok func(T) bool) []T {
 	unwanted := func(each T) bool { return !ok(each) }

@@ -15,8 +15,13 @@ func (p *Plan) deriveRoutes() {
 	global := p.placeGlobalRoutes()
 	for _, l := range p.Links {
 		all := unique(slices.Concat(l.Link.Routes, global[l]), routeKey)
+		if len(all) == 0 {
+			continue
+		}
+		own := newSubnets()
+		own.addAddresses(l)
 		for i := range all {
-			p.settleRoute(l, &all[i])
+			p.settleRoute(l, own, &all[i])
 		}
 		direct := func(r model.Route) bool { return !r.Via.Set }
 		if l.Routes = all; slices.ContainsFunc(all, direct) {
@@ -25,7 +30,7 @@ func (p *Plan) deriveRoutes() {
 	}
 }
 
-func (p *Plan) settleRoute(l *Link, r *model.Route) {
+func (p *Plan) settleRoute(l *Link, own *subnets, r *model.Route) {
 	if !r.Via.Set {
 		return
 	}
@@ -40,25 +45,18 @@ func (p *Plan) settleRoute(l *Link, r *model.Route) {
 		r.Scope = model.Opt[model.Scope]{}
 	}
 	// Every IPv6 link has fe80::/64. IPv4's link-local range has no such standing.
-	if !r.OnLink.Set && !l.reaches(via) && !l.Dynamic(FamilyOf(via)) && (via.Is4() || !via.IsLinkLocalUnicast()) {
+	if !r.OnLink.Set && own.find(via) == nil && !l.Dynamic(FamilyOf(via)) && (via.Is4() || !via.IsLinkLocalUnicast()) {
 		r.OnLink = model.At(true, r.Via.Pos)
 	}
 }
 
 func (p *Plan) placeGlobalRoutes() map[*Link][]model.Route {
-	placed := map[*Link][]model.Route{}
-	type hop struct {
-		via    netip.Addr
-		family Family
+	if len(p.Config.Routes) == 0 {
+		return nil
 	}
-	homes := map[hop]*Link{}
+	homes, placed := p.findHomes(), map[*Link][]model.Route{}
 	for _, r := range p.Config.Routes {
-		key := hop{r.Via.Value, FamilyOf(r.To.Addr())}
-		home, known := homes[key]
-		if !known {
-			home = p.homeOf(key.via, key.family)
-			homes[key] = home
-		}
+		home := homes.of(r.Via.Value, FamilyOf(r.To.Addr()))
 		if home == nil {
 			p.LoseRoute(nil, r, "no one link is known to reach its next hop; list the route under the link that it should use")
 			continue
@@ -68,44 +66,39 @@ func (p *Plan) placeGlobalRoutes() map[*Link][]model.Route {
 	return placed
 }
 
-// homeOf returns the link for a global route, or nil. As in the kernel, the
-// longest prefix that holds the next hop decides.
-func (p *Plan) homeOf(via netip.Addr, f Family) *Link {
-	var home *Link
-	longest := -1
+// homes holds the links that could take a global route.
+type homes struct {
+	direct  *subnets
+	dynamic map[Family][]*Link
+	static6 []*Link
+}
+
+func (p *Plan) findHomes() homes {
+	h := homes{direct: newSubnets(), dynamic: map[Family][]*Link{}}
 	for _, l := range p.Links {
-		if bits := l.longestMatch(via); bits > longest {
-			home, longest = l, bits
-		}
+		h.direct.addAddresses(l)
+		h.direct.addDirectRoutes(l)
 	}
-	if home != nil {
+	for _, f := range Families() {
+		h.dynamic[f] = keep(p.Links, func(l *Link) bool { return l.Dynamic(f) })
+	}
+	h.static6 = keep(p.Links, func(l *Link) bool { return l.Kind != model.KindLoopback && len(l.AddressesOf(IPv6)) > 0 })
+	return h
+}
+
+// of returns the link for a global route, or nil.
+func (h homes) of(via netip.Addr, f Family) *Link {
+	if home := h.direct.find(via); home != nil {
 		return home
 	}
-	able := keep(p.Links, func(l *Link) bool { return l.Dynamic(f) })
+	able := h.dynamic[f]
 	if len(able) == 0 && f == IPv6 && via.IsLinkLocalUnicast() {
-		able = keep(p.Links, func(l *Link) bool { return l.Kind != model.KindLoopback && len(l.AddressesOf(f)) > 0 })
+		able = h.static6
 	}
 	if len(able) == 1 {
 		return able[0]
 	}
 	return nil
-}
-
-// longestMatch returns the length of the longest prefix that holds addr, among
-// those of l's addresses and of its routes with no next hop, or -1.
-func (l *Link) longestMatch(addr netip.Addr) int {
-	longest := -1
-	for _, a := range l.Addresses {
-		if a.Prefix.Contains(addr) {
-			longest = max(longest, a.Prefix.Bits())
-		}
-	}
-	for _, r := range l.Link.Routes {
-		if !r.Via.Set && !Rejects(r) && !r.IsDefault() && r.To.Contains(addr) {
-			longest = max(longest, r.To.Bits())
-		}
-	}
-	return longest
 }
 
 type routeIdentity struct {
