@@ -65,6 +65,7 @@ func usagef(format string, args ...any) error {
 
 // Main runs the program and returns its exit status.
 func Main() int {
+	limitMemory()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	cmd, err := a.rootCommand().ExecuteC()
 	if err == nil {
@@ -79,6 +80,15 @@ func Main() int {
 		a.printFailure(failed.err)
 	}
 	return failed.code
+}
+
+// limitMemory has the collector work harder as the heap nears 400 MiB, which
+// only an input close to the limits can cause. Left alone it lets the heap
+// double, and a small machine runs out of memory.
+func limitMemory() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(400 << 20)
+	}
 }
 
 // Commands returns the tree of commands, for generating the reference and the man pages.

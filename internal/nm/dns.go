@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"netrender/diag"
 	"netrender/internal/plan"
 	"netrender/model"
 )
@@ -25,6 +26,20 @@ func strayDNS(p *plan.Plan) model.DNS {
 		}
 	}
 	return plan.MergeDNS(stray)
+}
+
+// maxStrayCopies keeps a small input from making gigabytes of profiles.
+const maxStrayCopies = 100_000
+
+// limitStray refuses more stray DNS than can be copied to every link.
+func limitStray(p *plan.Plan, stray model.DNS) model.DNS {
+	n := len(stray.Servers) + len(stray.Search)
+	if n*len(p.Links) <= maxStrayCopies {
+		return stray
+	}
+	p.Diagnostics.Add(diag.Errorf(diag.Pos{}, "copying %d DNS settings to each of %d links would pass the limit of 100,000", n, len(p.Links)).
+		Advise("NetworkManager cannot hold DNS on a port or a link with no address; move it to a link that has one"))
+	return model.DNS{}
 }
 
 // dns puts each server in the section of its family, and the search list in both.

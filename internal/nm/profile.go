@@ -57,7 +57,11 @@ type Builder struct {
 
 // NewBuilder returns a Builder that reports lost settings to p.
 func NewBuilder(p *plan.Plan, opts Options) *Builder {
-	return &Builder{Options: opts, p: p, unranked: map[plan.Family]uint32{}, stray: strayDNS(p), carried: map[string]bool{}}
+	b := &Builder{Options: opts, p: p, unranked: map[plan.Family]uint32{}, carried: map[string]bool{}}
+	if !opts.ResolvConf {
+		b.stray = limitStray(p, strayDNS(p))
+	}
+	return b
 }
 
 // Profile returns l's profile, and reports what it lacks.

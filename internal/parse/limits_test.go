@@ -67,6 +67,9 @@ func TestLimits(t *testing.T) {
 		"v2 links":        {v2Head + "ethernets:\n" + numbered("  e%d:\n", 16385), "16,384"},
 		"implied links":   {v2Head + "bonds: {b: {interfaces: [" + numbered("e%d,", 16385) + "]}}", "16,384"},
 		"OpenStack links": {`{"links": [` + numbered(`{"id": "%d", "type": "bond", "bond_links": []},`, 16385) + "{}]}", "16,384"},
+		"addresses":       {v2Head + "ethernets:\n  e: &e {addresses: [" + numbered("'fd00::%d/64',", 1000) + "]}\n" + numbered("  e%d: *e\n", 100), "100,000"},
+		"netplan's keys":  {v2Head + "tunnels:\n  t: &t {addresses: [" + numbered("'fd00::%d/64',", 1000) + "]}\n" + numbered("  t%d: *t\n", 100), "100,000"},
+		"DNS times links": {v1Head + numbered("- {type: physical, name: e%d}\n", 400) + "- {type: nameserver, search: [" + numbered("d%d,", 400) + "]}", "100,000"},
 		"ENI links":       {numbered("iface e%d inet dhcp\n", 16385), "16,384"},
 	}
 	for name, test := range tests {
@@ -88,6 +91,14 @@ func TestLimits(t *testing.T) {
 func TestAtTheLimitOfLinks(t *testing.T) {
 	result := parse.Parse("in", []byte(v2Head+"ethernets:\n"+numbered("  e%d:\n", 16384)), parse.Options{})
 	if len(result.Config.Links) != 16384 || len(result.Diagnostics) > 0 {
+		t.Errorf("got %d links and %d problems", len(result.Config.Links), len(result.Diagnostics))
+	}
+}
+
+func TestAtTheLimitOfEntries(t *testing.T) {
+	in := v2Head + "ethernets:\n  e: &e {addresses: [" + numbered("'fd00::%d/64',", 1000) + "]}\n" + numbered("  e%d: *e\n", 99)
+	result := parse.Parse("in", []byte(in), parse.Options{})
+	if len(result.Config.Links) != 100 || len(result.Diagnostics) > 0 {
 		t.Errorf("got %d links and %d problems", len(result.Config.Links), len(result.Diagnostics))
 	}
 }

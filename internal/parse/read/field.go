@@ -123,6 +123,9 @@ func (f Field) List() []Field {
 	if f.Node.Kind != yamlnode.List {
 		return []Field{f}
 	}
+	if !f.r.fits(len(f.Node.Items), f.Pos()) {
+		return nil
+	}
 	fields := make([]Field, 0, len(f.Node.Items))
 	for _, item := range f.Node.Items {
 		if element := f.r.Field(f.Key, item); element.Given() {

@@ -17,6 +17,11 @@ func (r *Reader) AddLink(id string, kind model.Kind, pos diag.Pos) *model.Link {
 		r.stop(diag.Errorf(pos, "the input defines more than the limit of 16,384 links"))
 		return link
 	}
+	if n := len(r.Config.Links); n > 0 {
+		last := r.Config.Links[n-1]
+		r.entries += linkEntries(last)
+		r.fits(r.entries, last.Pos)
+	}
 	r.Config.Links = append(r.Config.Links, link)
 	r.setID(link, id)
 	return link

@@ -30,6 +30,8 @@ type Reader struct {
 	overLimit *diag.Diagnostic
 	words     int
 	guesses   int
+	// entries counts the list entries that each link had when the next was added.
+	entries int
 
 	// explained holds the mappings whose missing key was reported as a slip.
 	explained []diag.Pos
@@ -96,7 +98,7 @@ func (r *Reader) stop(d diag.Diagnostic) {
 // Finish validates the config. It returns the part that is usable, and every
 // problem in the order of the input.
 func (r *Reader) Finish() (*model.Config, diag.List) {
-	if r.overLimit != nil {
+	if r.limitEntries(); r.overLimit != nil {
 		return new(model.Config), diag.List{*r.overLimit}
 	}
 	cfg := new(model.Config)
