@@ -69,6 +69,24 @@ iface br0 inet dhcp
 			want: `eth0:ethernet bond0:bond Ports=[eth0] Bond={Mode=802.3ad} bond0.7:vlan VLAN={Tag=7 Parent=bond0}
 				vlan8:vlan VLAN={Tag=8 Parent=bond0} br0:bridge Ports=[bond0.7] Bridge={STP=false PathCosts=[bond0.7=5]} DHCP4=true`,
 		},
+		"a bond's options on its ports": {
+			in: `
+auto eth0 eth1 bond0
+iface eth0 inet manual
+	bond-master bond0
+	bond-primary eth0 eth1
+	bond-mode 1
+iface eth1 inet manual
+	bond-master bond0
+	bond-primary eth0 eth1
+	bond-miimon 50
+iface bond0 inet dhcp
+	bond-slaves none
+	bond-mode active-backup
+	bond-miimon 100`,
+			want:     `eth0:ethernet eth1:ethernet bond0:bond Ports=[eth0 eth1] Bond={Mode=active-backup MIIMon=100ms Primary=eth0} DHCP4=true`,
+			problems: []string{"9:2 warning bond0 already has the value 100"},
+		},
 		"commands": {
 			in: `
 auto eth0

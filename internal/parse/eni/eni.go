@@ -18,16 +18,25 @@ type parser struct {
 	*read.Reader
 	// members holds each "bond-master" option, with the link that has it.
 	members []member
+	// bondOptions holds each option that a bond has been given.
+	bondOptions map[bondOption]read.Field
+}
+
+type bondOption struct {
+	bond *model.Link
+	key  string
 }
 
 type member struct {
 	link   *model.Link
 	master model.Opt[string]
+	// options are those of the bond that the port's stanza holds.
+	options []read.Field
 }
 
 // Read reads a whole file.
 func Read(r *read.Reader, source *diag.File, text []byte) {
-	p, f := parser{Reader: r}, split(r, source, text)
+	p, f := parser{Reader: r, bondOptions: map[bondOption]read.Field{}}, split(r, source, text)
 	if len(f.stanzas) == 0 && r.Errors() == 0 {
 		r.Report(diag.Errorf(diag.Pos{File: source, Line: 1, Column: 1}, "this interfaces file has no iface stanza").
 			Advise("give the file that holds the stanzas; files that \"source\" names are not read"))
@@ -134,10 +143,7 @@ func (p *parser) device(link *model.Link, m *read.Map, vlan *vlanOptions) {
 	if wake := read.OneOf(m.Get("ethernet-wol"), "g", "d"); wake.Set {
 		link.WakeOnLAN = model.At(wake.Is("g"), wake.Pos)
 	}
-	master := m.Get("bond-master").Text()
-	if master.Set {
-		p.members = append(p.members, member{link, master})
-	}
+	port := member{link: link, master: m.Get("bond-master").Text()}
 	var taken []string
 	for _, f := range m.Rest() {
 		switch {
@@ -145,17 +151,23 @@ func (p *parser) device(link *model.Link, m *read.Map, vlan *vlanOptions) {
 			vlan.parent = f
 		case link.Kind == model.KindVLAN && f.Key == "vlan-id":
 			vlan.tag = f
-		case !kindOption(link, f, master.Set):
+		case port.master.Set && link.Kind != model.KindBond && isBondOption(f):
+			port.options = append(port.options, f)
+		case !p.kindOption(link, f):
 			continue
 		}
 		taken = append(taken, f.Key)
 	}
+	if port.master.Set {
+		p.members = append(p.members, port)
+	}
 	m.Accept(append(taken, "bond-slaves", "bridge-ports", "vlan-raw-device")...)
 }
 
+func isBondOption(f read.Field) bool { return strings.HasPrefix(f.Key, "bond-") || f.Key == "slaves" }
+
 // kindOption reads f if it is an option of a bond or bridge.
-func kindOption(link *model.Link, f read.Field, inBond bool) bool {
-	isBond := strings.HasPrefix(f.Key, "bond-") || f.Key == "slaves"
+func (p *parser) kindOption(link *model.Link, f read.Field) bool {
 	switch {
 	case link.Kind == model.KindBridge && f.Key == "bridge-ports" && isPattern(f):
 		f.Invalid("a list of ports", "name each port; \"all\" and \"regex\" depend on the machine")
@@ -163,10 +175,8 @@ func kindOption(link *model.Link, f read.Field, inBond bool) bool {
 		read.BridgeOption(link, f)
 	case link.Kind == model.KindBond && f.Key == "bond-members":
 		read.BondOption(link, "slaves", f)
-	case link.Kind == model.KindBond && isBond:
-		read.KernelBondOption(link, f)
-	case isBond && inBond:
-		// ifenslave's examples repeat the bond's options on each port.
+	case link.Kind == model.KindBond && isBondOption(f):
+		p.bondOption(link, f)
 	case f.Key == "bond-slaves" || f.Key == "vlan-raw-device":
 		f.Lost("the link is already a " + string(link.Kind))
 	default:
@@ -189,21 +199,6 @@ func (p *parser) vlan(link *model.Link, given vlanOptions) {
 		given.tag = p.Scalar("vlan-id", link.Pos, tag, link.Pos)
 	}
 	p.SetVLAN(link, given.tag, given.parent)
-}
-
-func (p *parser) joinBonds() {
-	for _, m := range p.members {
-		bond := p.Link(m.master.Value)
-		if bond == nil {
-			p.Report(diag.Errorf(m.master.Pos, "the bond %.80q has no iface stanza", m.master.Value).Advise("add one, or correct the name"))
-			continue
-		}
-		if bond.Kind == model.KindEthernet {
-			read.SetKind(bond, model.KindBond)
-			bond.MAC, bond.Match = bond.Match.MAC, model.Match{}
-		}
-		bond.Ports = append(bond.Ports, model.Item[string]{Value: m.link.ID, Pos: m.master.Pos})
-	}
 }
 
 // shareLoopbackDNS makes the DNS under "lo" the machine's, which is what
