@@ -76,7 +76,7 @@ func isOther(base string) bool {
 }
 
 func ignorePatterns(dir string) ([]string, error) {
-	text, err := os.ReadFile(filepath.Join(dir, ignoreFile))
+	text, err := readFile(filepath.Join(dir, ignoreFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -10,11 +10,17 @@ import (
 	"netrender/internal/textdiff"
 )
 
-func check(c *testCase, got record) []Result {
+// resultName stands in a diff for whether the case was rendered or refused.
+const resultName = "(result)"
+
+func check(c *testCase, in *input, got record) []Result {
 	results := make([]Result, len(got))
 	for i, o := range got {
 		r := Result{Case: c.name, Distro: o.distro, Status: Fail, Reason: "this distro is not recorded; an update adds it"}
 		if want, recorded := c.record.find(o.distro); recorded {
+			if want.maker != o.maker {
+				want, o = in.named(want), in.named(o)
+			}
 			r.Reason, r.Detail = compare(want, o)
 		}
 		if r.Reason == "" {
@@ -32,6 +38,10 @@ func compare(want, got outcome) (reason, detail string) {
 		view, reason = outcome.settings, fmt.Sprintf("the settings from %s differ from those recorded by %s", got.maker, want.maker)
 	}
 	before, after := view(want), view(got)
+	if want.refused() != got.refused() && before[resultName] != "" {
+		// Every setting of the other side would only bury the reason.
+		before, after = map[string]string{resultName: before[resultName]}, map[string]string{resultName: after[resultName]}
+	}
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
@@ -67,7 +77,7 @@ func (o outcome) bytes() map[string]string {
 // have nothing in common, so all that counts of those is whether they refused.
 func (o outcome) settings() map[string]string {
 	if o.refused() {
-		return map[string]string{"(result)": "refused\n"}
+		return map[string]string{resultName: "refused\n"}
 	}
 	lines := map[string][]string{}
 	for _, f := range o.files {
@@ -76,7 +86,7 @@ func (o outcome) settings() map[string]string {
 			lines[home] = append(append(lines[home], fmt.Sprintf("(mode %04o)", f.Mode)), found...)
 		}
 	}
-	texts := map[string]string{"(result)": "rendered\n"}
+	texts := map[string]string{resultName: "rendered\n"}
 	for name, found := range lines {
 		slices.Sort(found)
 		texts[name] = joinLines(slices.Compact(found))

@@ -219,7 +219,7 @@ func (s *suite) run(ctx context.Context, c *testCase) ([]Result, error) {
 	if s.opts.Update {
 		return s.update(c, got)
 	}
-	return check(c, got), nil
+	return check(c, in, got), nil
 }
 
 func (s *suite) distrosFor(c *testCase) []string {

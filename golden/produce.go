@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ func lookup(distro string) (*netrender.Target, error) {
 }
 
 func (s *suite) load(c *testCase) (*input, error) {
-	file, err := os.Open(s.path(c.name))
+	file, err := openFile(s.path(c.name))
 	if err != nil {
 		return nil, err
 	}
@@ -70,24 +69,43 @@ func (s *suite) produce(ctx context.Context, in *input, distro string) (outcome,
 	if err != nil {
 		return outcome{}, fmt.Errorf("%s%s: %w", in.name, recordSuffix, err)
 	}
-	o := outcome{distro: target.Distro, backend: string(target.Backend), maker: ownName}
-	if s.opts.With != "" {
-		command := peer.Command(s.opts.With)
-		result, err := command.Convert(ctx, peer.Job{Name: in.name, Data: in.data, Distro: target.Distro, Backend: target.Backend})
-		o.maker, o.files = command.Name(), result.Files
-		if result.Status != 0 {
-			o.messages = []string{oneLine(fmt.Sprintf("%s: exit status %d: %s", diag.Error, result.Status, result.Reason()))}
-		}
-		return o, err
+	if s.opts.With == "" {
+		return in.render(target), nil
 	}
+	command := peer.Command(s.opts.With)
+	result, err := command.Convert(ctx, peer.Job{Name: in.name, Data: in.data, Distro: target.Distro, Backend: target.Backend})
+	o := outcome{distro: target.Distro, backend: string(target.Backend), maker: command.Name(), files: result.Files}
+	if result.Status != 0 {
+		o.messages = []string{oneLine(fmt.Sprintf("%s: exit status %d: %s", diag.Error, result.Status, result.Reason()))}
+	}
+	return o, err
+}
 
+// render returns netrender's own outcome.
+func (in *input) render(target *netrender.Target) outcome {
+	o := outcome{distro: target.Distro, backend: string(target.Backend), maker: ownName}
 	problems := in.problems
 	if !problems.HasErrors() {
 		result := netrender.Render(in.config, target.Backend, target.Options)
 		o.files, problems = result.Files, slices.Concat(problems, result.Diagnostics)
 	}
 	o.messages = messages(problems)
-	return o, nil
+	return o
+}
+
+// named returns netrender's outcome o as it is when the nameless links have the
+// names that another implementation has to be given. Without that, each such
+// link would differ. A record that netrender no longer gives stays as it is.
+func (in *input) named(o outcome) outcome {
+	nics := peer.WithNameless(nil, in.config)
+	target, err := lookup(o.distro)
+	if o.maker != ownName || len(nics) == 0 || err != nil || in.render(target).text() != o.text() {
+		return o
+	}
+	withNames := input{name: in.name, data: in.data}
+	withNames.config, withNames.problems = netrender.Parse(in.name, in.data, netrender.ParseOptions{NICs: nics})
+	target.Options.NICs = nics
+	return withNames.render(target)
 }
 
 var lineNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(line|column) \d+`) })

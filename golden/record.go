@@ -96,7 +96,7 @@ func (o outcome) text() string {
 }
 
 func readRecord(path string) (record, error) {
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -201,6 +201,11 @@ func variables(lines []string) map[string]string {
 func (s *settings) shell(lines []string) {
 	for name, value := range variables(lines) {
 		switch name {
+		case "AUTOCONNECT_PRIORITY":
+			// Red Hat's build of cloud-init writes 120, and the upstream one nothing.
+			if value != "120" {
+				s.add("", name, value)
+			}
 		case "GATEWAY", "IPV6_DEFAULTGW":
 			via, _, _ := strings.Cut(value, "%")
 			s.route("", "default", via)

@@ -80,7 +80,7 @@ func (c Command) Convert(ctx context.Context, job Job) (result Result, err error
 	}
 	distro, _, _ := strings.Cut(job.Distro, ":")
 	args := []string{"-p", input, "-k", kindOf(parsed.Format), "-d", out, "-D", distro, "-O", string(job.Backend)}
-	for _, nic := range withNameless(job.NICs, parsed.Config) {
+	for _, nic := range WithNameless(job.NICs, parsed.Config) {
 		args = append(args, "-m", nic.Name+","+nic.MAC.String())
 	}
 
@@ -117,7 +117,9 @@ func (c Command) run(ctx context.Context, args []string) (Result, error) {
 	return result, nil
 }
 
-func withNameless(nics []model.NIC, cfg *model.Config) []model.NIC {
+// WithNameless returns nics and then, under its ID, each link that cfg finds by
+// a MAC and leaves nameless. These are the NICs that a command is told of.
+func WithNameless(nics []model.NIC, cfg *model.Config) []model.NIC {
 	all := slices.Clone(nics)
 	for _, l := range cfg.Links {
 		taken := func(nic model.NIC) bool { return nic.Name == l.ID || l.Match.MAC.Is(nic.MAC) }
