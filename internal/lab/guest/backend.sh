@@ -118,12 +118,14 @@ is_done() {
 }
 
 backend_sample() {
+	chrt --idle --pid 0 $$
 	read_idle
 	lull=$((idle + 60)) tries=0
 	while [ $idle -lt $lull ] && [ $((tries += 1)) -le 60 ]; do
 		sleep 0.7
 		read_idle
 	done
+	chrt --other --pid 0 $$
 	if is_done; then echo true $idle; else echo false $idle; fi
 }
 

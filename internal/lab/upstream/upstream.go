@@ -227,7 +227,7 @@ func (s *script) ra(link string, segment Segment) error {
 		if i < 0 {
 			return fmt.Errorf("the mode %s needs a router with an address in a /64", ra.Mode)
 		}
-		s.optionf("dhcp-range=%s,%s", segment.Addresses[i].Masked().Addr(), map[Mode]string{SLAAC: "ra-only", Stateless: "ra-stateless"}[ra.Mode])
+		s.optionf("dhcp-range=%s,%s,64,12h", segment.Addresses[i].Masked().Addr(), map[Mode]string{SLAAC: "ra-only", Stateless: "ra-stateless"}[ra.Mode])
 	case Stateful, Both:
 		router, ok := segment.routerFor(ra.Lease)
 		if !ok || !ra.Lease.Is6() {
