@@ -3,6 +3,8 @@
 package claims
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -109,6 +111,19 @@ func kinds() []kind {
 		{conffile.Interfaces + ".d/*", render.ENI, "", parseENI},
 		{conffile.Interfaces, render.ENI, "", parseENI},
 	}
+}
+
+// ClosedFolders returns the folders of network files that this user may not
+// list, and of which Scan therefore knows nothing.
+func ClosedFolders(root *rootfs.Root) []string {
+	var closed []string
+	for _, k := range kinds() {
+		dir := path.Dir(k.pattern)
+		if _, err := root.ReadDir(dir); errors.Is(err, fs.ErrPermission) && !slices.Contains(closed, dir) {
+			closed = append(closed, dir)
+		}
+	}
+	return closed
 }
 
 // companions are the files that only add to what another file claims.

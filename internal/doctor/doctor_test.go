@@ -185,8 +185,10 @@ func fileScenarios() map[string]scenario {
 		"two files of one back end": {add: tree{ifcfg + "b": "DEVICE=eth0"}, want: "problem conflict", says: "claims eth0, and so does /" + ifcfg},
 		"advice that keeps cloud-init off": {remove: ifcfg, add: tree{"etc/cloud/cloud.cfg.d/99-netrender.cfg": "network: {config: disabled}"},
 			want: "problem no-files, problem file-missing", says: "--root ROOT --write --disable-cloud-init"},
-		"a copy of /sys":         {add: tree{"sys/class/net/ens3/address": otherMAC}, want: "problem mac-absent", says: "the NICs are ens3"},
-		"a chroot's /sys":        {add: tree{"sys/class/net/ens3/address": otherMAC, "usr/bin/sh": roottest.Program()}},
+		"a copy of /sys":  {add: tree{"sys/class/net/ens3/address": otherMAC}, want: "problem mac-absent", says: "the NICs are ens3"},
+		"a chroot's /sys": {add: tree{"sys/class/net/ens3/address": otherMAC, "usr/bin/sh": roottest.Program()}},
+		"the installer's stanza": {distro: "debian:11", add: tree{"etc/network/interfaces": "source interfaces.d/*\nauto eth0\niface eth0 inet dhcp\n"},
+			want: "problem conflict", says: "remove that link's stanza"},
 		"two back ends":          {add: targettest.Merge(targettest.Networkd(), tree{"etc/systemd/network/a.network": "[Match]\nName=eth0\n"}), want: "problem conflict"},
 		"an open keyfile":        {distro: "fedora:42", bare: true, add: tree{keyfile: "[connection]\ntype=ethernet\n"}, want: "problem keyfile-mode", says: "chmod 600 ROOT/" + keyfile},
 		"a closed networkd file": {distro: "photon:5.0", add: tree{"etc/systemd/network/a.network": roottest.Mode(0o600, "[Match]\nName=ens9\n")}, want: "problem networkd-mode"},
@@ -331,6 +333,17 @@ func TestAKeyfileOfAnotherUser(t *testing.T) {
 	}
 	if findings, text := examine(t, dir, doctor.Options{}); findings != "problem keyfile-owner" {
 		t.Errorf("got %q:\n%s", findings, text)
+	}
+}
+
+func TestAClosedFolderIsUnknown(t *testing.T) {
+	for distro, folder := range map[string]string{"rhel:9": filepath.Dir(ifcfg), "fedora:42": filepath.Dir(keyfile), "ubuntu:24.04": "etc/netplan"} {
+		dir := installed(t, distro, simple, netrender.InstallOptions{})
+		roottest.WhileClosed(t, filepath.Join(dir, folder), func() {
+			if findings, text := examine(t, dir, doctor.Options{}); findings != "unknown unreadable" || !strings.Contains(text, folder+":0: cannot be read") {
+				t.Errorf("%s: got %q:\n%s", distro, findings, text)
+			}
+		})
 	}
 }
 

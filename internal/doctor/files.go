@@ -54,20 +54,16 @@ func generator(f claims.File) string {
 	return ""
 }
 
-// keyfileDir is the one network folder that distros close to other users.
-const keyfileDir = "/etc/NetworkManager/system-connections"
-
 func (e *exam) checkFiles() {
 	groups := e.groups()
 	for _, g := range groups {
 		e.fact("for %s: %s", g.backend, listFiles(g.paths))
 	}
-	_, err := e.root.ReadDir(keyfileDir)
-	if errors.Is(err, fs.ErrPermission) {
-		e.unreadable(keyfileDir, err)
-		return
+	closed := claims.ClosedFolders(e.root)
+	for _, dir := range closed {
+		e.unreadable(dir, fs.ErrPermission)
 	}
-	if len(groups) > 0 {
+	if len(groups)+len(closed) > 0 {
 		return
 	}
 	writer, whyNot := e.writerAtBoot()
@@ -107,7 +103,11 @@ func (e *exam) checkBackends() {
 	for _, c := range claims.Among(e.oursFirst(), e.NICs) {
 		advice := "keep one of the two"
 		if e.installed[c.Held.File] && !e.installed[c.Rival.File] {
-			advice = "remove this file, or run: " + e.reinstall() + " --replace"
+			advice = "remove this file, or run: "
+			if c.Rival.File == conffile.Interfaces {
+				advice = "remove that link's stanza, or run: "
+			}
+			advice += e.reinstall() + " --replace"
 		}
 		message := fmt.Sprintf("claims %s for %s, and %s claims it for %s", c.Link(), reader(c.Rival), c.Held.File, reader(c.Held))
 		if c.Rival.Backend == c.Held.Backend {

@@ -21,16 +21,17 @@ func TestWarningsThatFilesWouldNotTakeEffect(t *testing.T) {
 		root tree
 		want string
 	}{
-		"healthy":            {debian, ""},
-		"absent":             {targettest.Without(debian, "usr/sbin/ifup"), "nothing will read the files for eni: no ifup program"},
-		"disabled":           {targettest.Without(debian, targettest.Wants("networking.service")), "enable networking.service"},
-		"not sourced":        {with(tree{"etc/network/interfaces": "source interfaces.d/*.cfg\n"}), "add the line: source /" + ours.Path},
-		"no main file":       {targettest.Without(debian, "etc/network/interfaces"), "ifupdown will not read it"},
-		"selinux":            {with(selinux), "no SELinux label"},
-		"relabel is due":     {with(selinux, tree{".autorelabel": ""}), ""},
-		"cloud-init":         {with(targettest.CloudInit()), "cloud-init is enabled, and will overwrite"},
-		"cloud-init is off":  {with(targettest.CloudInit(), tree{"etc/cloud/cloud-init.disabled": ""}), ""},
-		"its network is off": {with(targettest.CloudInit(), tree{"etc/cloud/cloud.cfg.d/9.cfg": "network: {config: disabled}\n"}), ""},
+		"healthy":                {debian, ""},
+		"absent":                 {targettest.Without(debian, "usr/sbin/ifup"), "nothing will read the files for eni: no ifup program"},
+		"disabled":               {targettest.Without(debian, targettest.Wants("networking.service")), "enable networking.service"},
+		"not sourced":            {with(tree{"etc/network/interfaces": "source interfaces.d/*.cfg\n"}), "add the line: source /" + ours.Path},
+		"the installer's stanza": {with(tree{"etc/network/interfaces": "source interfaces.d/*\nauto eth0\niface eth0 inet dhcp\n"}), "remove that link's stanza"},
+		"no main file":           {targettest.Without(debian, "etc/network/interfaces"), "ifupdown will not read it"},
+		"selinux":                {with(selinux), "no SELinux label"},
+		"relabel is due":         {with(selinux, tree{".autorelabel": ""}), ""},
+		"cloud-init":             {with(targettest.CloudInit()), "cloud-init is enabled, and will overwrite"},
+		"cloud-init is off":      {with(targettest.CloudInit(), tree{"etc/cloud/cloud-init.disabled": ""}), ""},
+		"its network is off":     {with(targettest.CloudInit(), tree{"etc/cloud/cloud.cfg.d/9.cfg": "network: {config: disabled}\n"}), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := roottest.Dir(t, c.root)

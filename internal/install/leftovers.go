@@ -33,8 +33,12 @@ func (p *planner) checkLeftovers(files []render.File, opts Options) {
 		default:
 			pos := p.at(f.Path)
 			pos.Line = conflicts[0].Rival.Line
+			advice := "remove it, or pass --replace to move it into the backups"
+			if f.Path == conffile.Interfaces { // ifupdown finds our file through it
+				advice = "remove that link's stanza, or pass --replace, which keeps the rest of the file"
+			}
 			p.Diagnostics.Add(diag.Warnf(pos, "this file also claims %s, and may defeat %s", conflicts[0].Link(), conflicts[0].Held.File).
-				Advise("remove it, or pass --replace to move it into the backups"))
+				Advise("%s", advice))
 		}
 	}
 }

@@ -56,6 +56,10 @@ func readPath(name string, opts Options) (*Result, error) {
 	if info, err := os.Stat(name); err != nil || !info.IsDir() {
 		return decide(Result{name: name}, []finding{readFile(name)})
 	}
+	// A folder that cannot be entered would look like one that holds nothing.
+	if _, err := os.Stat(name + "/."); err != nil {
+		return decide(Result{name: name}, []finding{failedFile(readError(name, err))})
+	}
 	if isRoot(name) {
 		return ReadRoot(name, opts.NICs)
 	}

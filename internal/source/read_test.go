@@ -200,6 +200,11 @@ func TestAFIFOInASeedIsNotWaitedFor(t *testing.T) {
 	}
 }
 
+func TestAClosedFolder(t *testing.T) {
+	dir := roottest.Dir(t, noCloud("a"))
+	roottest.WhileClosed(t, dir, func() { want{err: "permission denied", unreachable: true}.read(t, dir) })
+}
+
 func TestTheOpenStackFolderItself(t *testing.T) {
 	want{err: "give the folder above it"}.read(t, roottest.Dir(t, imagetest.ConfigDrive())+"/openstack/")
 }
