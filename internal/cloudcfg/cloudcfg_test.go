@@ -204,6 +204,7 @@ func TestInstalled(t *testing.T) {
 		"a copy of its settings": {roottest.Files{mainFile[1:]: "users: []"}, true},
 		"a copy of its records":  {roottest.Files{"var/lib/cloud/data/instance-id": "i-1"}, true},
 		"only our drop-in":       {roottest.Files{OwnDropIn[1:]: "network: {config: disabled}"}, false},
+		"only a seed":            {roottest.Files{"var/lib/cloud/seed/nocloud/meta-data": ""}, false},
 	} {
 		if got := load(t, c.files).Installed; got != c.want {
 			t.Errorf("%s: got %v", name, got)

@@ -31,7 +31,7 @@ func (c *Config) readSwitches(root *rootfs.Root, network *yamlnode.Node) {
 	local, dsIdentify := conffile.Unit(root, localUnit), readDSIdentify(root)
 	// On a whole system, settings and records outlast the package.
 	c.Installed = root.FindProgram("cloud-init") != "" || local.File != "" ||
-		(root.IsSketch() && (len(c.Files) > 0 || root.First(disabledMarker, c.StateDir()+"/*") != ""))
+		(root.IsSketch() && (len(c.Files) > 0 || root.First(disabledMarker, c.StateDir()+"/data/*") != ""))
 	c.Off = cmp.Or(c.findOff(root), c.findPolicyOff(root, dsIdentify), findUnitOff(root, local))
 	c.NetworkOff = c.findNetworkOff(root, network)
 	c.BootEnabled = conffile.Unit(root, BootUnit).EnabledBy != "" && c.BootOff(root) == ""
