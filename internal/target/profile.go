@@ -44,8 +44,11 @@ func families() []family {
 		resolved = render.Options{ForeignResolvConf: true}
 	)
 	return []family{
-		{[]string{"rhel", "almalinux", "centos", "cloudlinux", "eurolinux", "miraclelinux", "ol", "rocky", "virtuozzo"}, "9", render.RedHat,
+		{[]string{"rhel", "almalinux", "cloudlinux", "eurolinux", "miraclelinux", "ol", "rocky", "virtuozzo"}, "9", render.RedHat,
 			[]release{{7, render.Sysconfig, redHat}, {10, render.NetworkManager, plain}}},
+		// The kickstart of CentOS 7's cloud image removes NetworkManager.
+		{[]string{"centos"}, "9", render.RedHat,
+			[]release{{7, render.Sysconfig, render.Options{AutoconnectPriority: 120, NetworkScripts: true}}, {8, render.Sysconfig, redHat}, {10, render.NetworkManager, plain}}},
 		{[]string{"fedora"}, "42", render.RedHat,
 			[]release{{0, render.NetworkManager, resolved}}},
 		{[]string{"sles", "sle_hpc", "suse", "opensuse", "opensuse-leap"}, "15", render.SUSE,

@@ -75,3 +75,11 @@ func TestEveryLinuxOfCloudInitHasADialect(t *testing.T) {
 		t.Errorf("freebsd: got %v", err)
 	}
 }
+
+func TestProfilesWithoutNetworkManager(t *testing.T) {
+	for distro, want := range map[string]bool{"centos:7.9": true, "amazon:2": true, "centos:8": false, "rhel:7": false} {
+		if got, err := target.LookupProfile(distro); err != nil || got.Options.NetworkScripts != want {
+			t.Errorf("%s: got %+v, %v; want network-scripts %v", distro, got, err, want)
+		}
+	}
+}
