@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/binary"
 	"net/netip"
 	"slices"
 
@@ -18,11 +19,36 @@ func (k *checker) addressing(l *Link) {
 	l.Routes = filter(l.Routes, k.route)
 	l.Rules = filter(l.Rules, k.rule)
 	l.DNS = k.dns(l.DNS)
+	k.nextHops(l)
 
 	has6 := slices.ContainsFunc(l.Addresses, func(a Address) bool { return a.Prefix.Addr().Is6() })
 	if l.MTU.Set && l.MTU.Value < minMTU6 && (has6 || l.Auto6.Or(Auto6Off) != Auto6Off) {
 		k.problems.Add(diag.Warnf(l.MTU.Pos, "MTU %d turns IPv6 off on %q, which is set to use it", l.MTU.Value, l.ID).
 			Advise("IPv6 needs an MTU of at least %d", minMTU6))
+	}
+}
+
+// nextHops warns of the slips for which Linux refuses a route: a next hop that is
+// the link's own IPv6 address, or the broadcast address of its IPv4 prefix.
+func (k *checker) nextHops(l *Link) {
+	if len(l.Routes) == 0 {
+		return
+	}
+	faults := make(map[netip.Addr]string, len(l.Addresses))
+	for _, a := range l.Addresses {
+		if addr := a.Prefix.Addr(); addr.Is6() {
+			faults[addr] = "the link's own address"
+		} else if a.Prefix.Bits() < 31 {
+			last := addr.As4()
+			binary.BigEndian.PutUint32(last[:], binary.BigEndian.Uint32(last[:])|^uint32(0)>>a.Prefix.Bits())
+			faults[netip.AddrFrom4(last)] = "the broadcast address of its prefix"
+		}
+	}
+	for _, r := range l.Routes {
+		if fault := faults[r.Via.Value]; fault != "" {
+			k.problems.Add(diag.Warnf(r.Via.Pos, "Linux will refuse the route to %s on %q: its next hop %s is %s", r.To, l.ID, r.Via.Value, fault).
+				Advise("give the router's address, or check the link's address and prefix length"))
+		}
 	}
 }
 

@@ -139,3 +139,23 @@ func TestParseMAC(t *testing.T) {
 		}
 	}
 }
+
+func TestValidateWarnsOfNextHopsThatLinuxRefuses(t *testing.T) {
+	for _, c := range []struct {
+		address, to, via string
+		warnings         int
+	}{
+		{"192.0.2.10/26", "0.0.0.0/0", "192.0.2.63", 1},
+		{"192.0.2.10/24", "0.0.0.0/0", "192.0.2.63", 0},
+		{"192.0.2.10/31", "0.0.0.0/0", "192.0.2.11", 0},
+		{"2001:db8::1/64", "::/0", "2001:db8::1", 1},
+		{"2001:db8::2/64", "::/0", "2001:db8::1", 0},
+	} {
+		l := nic("eth0")
+		l.Addresses = []Address{{Prefix: netip.MustParsePrefix(c.address)}}
+		l.Routes = []Route{{To: netip.MustParsePrefix(c.to), Via: Some(netip.MustParseAddr(c.via))}}
+		if problems := (&Config{Links: []*Link{l}}).Validate(); len(problems) != c.warnings || problems.HasErrors() {
+			t.Errorf("%+v: got %v", c, problems)
+		}
+	}
+}

@@ -66,8 +66,9 @@ func (p *Plan) ModeAllows(l *Link, o BondOption) bool {
 	if modes == nil || slices.Contains(modes, mode) {
 		return true
 	}
-	if o.Value == "slow" || o.Value == "none" || (o.Name == "arp_interval" && o.Value == "0") {
-		// MAAS and others state these defaults whatever the mode.
+	if o.Value == "slow" || (o.Value == "fast" && l.Bond.Mode.Set) || o.Value == "none" || (o.Name == "arp_interval" && o.Value == "0") {
+		// MAAS and others state these whatever the mode. With no mode at all, a
+		// fast LACP rate suggests that it was forgotten.
 		p.Diagnostics.Add(diag.Notef(o.Pos, "%s: %s = %s is left out: it has no meaning in mode %s", l.ID, o.Name, o.Value, mode))
 	} else {
 		p.LoseBondOption(l, o, fmt.Sprintf("Linux refuses it in mode %s; it needs one of %v", mode, modes))

@@ -174,7 +174,9 @@ func (p *Plan) loseNodes(l *Link, prefix string, nodes []model.Node) {
 	for _, n := range nodes {
 		if n.Key == "renderer" && n.Shape == model.Scalar {
 			// It asks for nothing in the network itself, so nothing is lost.
-			p.Diagnostics.Add(diag.Notef(n.Pos, "renderer %q is netplan's own choice of daemon, and does not apply to %s", n.Text, p.backend))
+			if !strings.EqualFold(n.Text, strings.ReplaceAll(string(p.backend), "-", "")) {
+				p.Diagnostics.Add(diag.Notef(n.Pos, "renderer %q is netplan's own choice of daemon, and does not apply to %s", n.Text, p.backend))
+			}
 			continue
 		}
 		p.Lose(l, prefix+n.Key, flow(n), n.Pos, onlyNetplan)

@@ -78,7 +78,7 @@ func assumedName(l *Link) (string, Naming) {
 // for which Renames is true.
 func (p *Plan) Name(l *Link) (string, bool) {
 	if l.Naming == Assumed && !l.nameUsed {
-		advice := `name the link with "set-name"`
+		advice := `only one NIC can take the name, so any other with that driver is left out; match each by its MAC, and give it a "set-name"`
 		if l.Match.MAC.Set {
 			advice = "to keep the NIC's own name, pass --mac NAME," + l.Match.MAC.Value.String()
 		}

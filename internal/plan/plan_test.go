@@ -148,7 +148,7 @@ ethernets: {port: {match: {macaddress: "02:00:00:00:00:01"}, set-name: lan0}}
 bonds:
   bond0:
     interfaces: [port]
-    parameters: {primary: port, mii-monitor-interval: 1s, lacp-rate: fast, mode: active-backup}`)
+    parameters: {primary: port, mii-monitor-interval: 1s, packets-per-member: 2, mode: active-backup}`)
 	var got []string
 	result := Render(cfg, render.Options{}, Format{Backend: render.ENI, Write: func(p *Plan) {
 		for _, o := range p.BondOptions(p.Link("bond0")) {
@@ -156,7 +156,7 @@ bonds:
 		}
 	}})
 	expect(t, strings.Join(got, " "), "mode=active-backup miimon=1000 primary=lan0")
-	if len(result.Diagnostics) != 1 || result.Diagnostics[0].Setting != "bond.lacp_rate" {
+	if len(result.Diagnostics) != 1 || result.Diagnostics[0].Setting != "bond.packets_per_slave" {
 		t.Errorf("got %v", result.Diagnostics)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"netrender/diag"
 	"netrender/internal/nm"
 	"netrender/internal/plan"
 	"netrender/model"
@@ -59,6 +60,9 @@ func (f *redHat) profileBridge() {
 	var options []string
 	for _, o := range nm.BridgeOptions(f.p, f.Link) {
 		switch {
+		case o.Name == "forward-delay" && f.Bridge.STP.Is(false):
+			// MAAS states one on every bridge.
+			f.p.Diagnostics.Add(diag.Notef(o.Pos, "%s: forward-delay = %s is left out: with STP off, ports forward at once", f.ID, o.Value))
 		case o.Name != "ageing-time" && !f.Bridge.STP.Is(true):
 			f.p.Lose(f.Link, "bridge."+o.Name, o.Value, o.Pos, "NetworkManager reads it from an ifcfg file only if STP is on, and only then does it matter")
 		case o.Name == "forward-delay":

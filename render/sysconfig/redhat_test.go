@@ -161,6 +161,18 @@ func TestNetworkManager(t *testing.T) {
 		Input: bridge("stp: false, hello-time: 3, ageing-time: 60"),
 		Has:   list{"AGEING=60\n", "BRIDGING_OPTS=ageing_time=60\n"}, Lost: list{"bridge.hello-time"},
 	}, {
+		Name:  "a delay means nothing with STP off",
+		Input: bridge("stp: false, forward-delay: 15"),
+		Lacks: list{"DELAY"}, Says: list{"forward-delay = 15 is left out"},
+	}, {
+		Name:  "nor does an LACP rate in another mode",
+		Input: bond("mode: active-backup, lacp-rate: fast"),
+		Lacks: list{"lacp"}, Says: list{"lacp_rate = fast is left out"},
+	}, {
+		Name:  "but with no mode, that is more likely a mistake",
+		Input: bond("lacp-rate: fast"),
+		Lacks: list{"lacp"}, Lost: list{"bond.lacp_rate"},
+	}, {
 		Name:  "a pattern is matched, and a VLAN finds it by UUID",
 		Input: v2 + "ethernets: {all: {match: {name: 'en*'}}}\nvlans: {v5: {id: 5, link: all}}",
 		Has:   list{"MATCH_INTERFACE_NAME=\"en*\"\nMULTI_CONNECT=3\n", "UUID=" + nm.UUID("all"), "PHYSDEV=" + nm.UUID("all")},
