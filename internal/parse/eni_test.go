@@ -101,6 +101,19 @@ iface eth0 inet manual
 			want:     `eth0:ethernet Addresses=[{Prefix=192.0.2.11/24}] Routes=[{To=10.0.0.0/8 Via=192.0.2.1 Metric=3} {To=::/0 Via=fe80::1 OnLink=true}]`,
 			problems: []string{"7:2 warning 10.1.0.0/16", "8:2 warning 10.2.0.0/16", "9:2 warning ethtool"},
 		},
+		"routing policy": {
+			in: `
+auto eth0
+iface eth0 inet manual
+	post-up ip rule add from 192.0.2.10 lookup 5 pref 300 || true
+	pre-down ip rule del from 192.0.2.10 lookup 5 pref 300 2>/dev/null || true
+	up ip -6 rule add from all fwmark 0x10 table main
+	up ip rule add from 192.0.2.11 table uplink
+	up ip rule add iif eth1 table 5
+	up ip rule add not from 192.0.2.12 table 5`,
+			want:     `eth0:ethernet Rules=[{From=192.0.2.10/32 Table=5 Priority=300} {From=::/0 Table=254 Mark=16}]`,
+			problems: []string{"6:2 warning uplink", "7:2 warning iif", "8:2 warning not from"},
+		},
 		"ifupdown-ng": {
 			in:   "auto eth0\niface eth0\n use dhcp\n address 192.0.2.10/24\n address 2001:db8::10/64",
 			want: `eth0:ethernet Addresses=[{Prefix=192.0.2.10/24} {Prefix=2001:db8::10/64}] DHCP4=true`,

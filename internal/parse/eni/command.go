@@ -17,11 +17,12 @@ type command struct {
 // maxCommandWords is more than any command that can be understood has.
 const maxCommandWords = 32
 
-// command reads a call of ip(8) or route(8) that adds a route or an address to
-// the link. Any other command is reported lost, and none is ever run.
+// command reads a call of ip(8) or route(8) that adds a route, a rule or an
+// address to the link. Any other command is reported lost, and none is ever run.
 func (p *parser) command(link *model.Link, st *stanza, c command) {
 	f := p.Scalar(c.hook.Text, c.hook.Pos, c.line.Text, c.line.Pos)
 	text := strings.TrimSuffix(withoutComment(c.line).Text, "|| true")
+	text = strings.TrimSuffix(strings.TrimSpace(text), " 2>/dev/null")
 	var words []string
 	if len(text) < 16*maxCommandWords {
 		words = strings.Fields(text)
@@ -37,18 +38,21 @@ func (p *parser) command(link *model.Link, st *stanza, c command) {
 	case call.object == "route":
 		p.addRoute(link, f, call)
 		return
+	case call.object == "rule":
+		p.addRule(link, f, call)
+		return
 	default:
 		if prefix := f.WithText(call.target).AddressOrHost(); prefix.Set {
 			link.Addresses = append(link.Addresses, model.Address{Prefix: prefix.Value, Pos: prefix.Pos, Label: f.WithText(call.args["label"]).Text()})
 		}
 		return
 	}
-	f.Lost("only commands that add a route or an address to this link can be converted")
+	f.Lost("only commands that add a route, a rule or an address to this link can be converted")
 }
 
-// A call is a command that adds or removes a route or an address.
+// A call is a command that adds or removes a route, a rule or an address.
 type call struct {
-	// object is "route" or "address".
+	// object is "route", "rule" or "address". A rule has no target.
 	object, target string
 	removes, is6   bool
 	// args holds the arguments under the names that ip(8) has for them.
@@ -74,13 +78,19 @@ func parseCall(words []string) (call, bool) {
 		c.object, words = "address", words[1:]
 	case abbreviates(words[0], "route"):
 		words = words[1:]
+	case abbreviates(words[0], "rule"):
+		c.object, words = "rule", words[1:]
 	default:
 		return c, false
 	}
 	if len(words) < 2 || !slices.Contains([]string{"add", "replace", "append", "del", "delete"}, words[0]) {
 		return c, false
 	}
-	c.removes, c.target = strings.HasPrefix(words[0], "del"), words[1]
+	c.removes = strings.HasPrefix(words[0], "del")
+	if c.object == "rule" {
+		return c, c.readRuleArgs(words[1:])
+	}
+	c.target = words[1]
 	return c, (c.target == "default" || isAddress(c.target)) && c.readArgs(words[2:], program == "route")
 }
 
