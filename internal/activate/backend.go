@@ -73,6 +73,16 @@ func UsesProfiles(b Backend) bool {
 	return is
 }
 
+// Waits reports whether b's Up waits for the network, as ifup does for a lease.
+// The others only hand the links to a daemon.
+func Waits(b Backend) bool {
+	switch b.(type) {
+	case ifupdown, networkScripts, wicked:
+		return true
+	}
+	return false
+}
+
 // Check returns an error if the machine lacks a program that drives b.
 func Check(b Backend) error {
 	var programs []string

@@ -218,9 +218,9 @@ func (r *run) verifyOptions() verify.Options {
 	return opts
 }
 
-// The time that a back end's commands have, however short the wait. Those that
-// bring links up may be waiting for the network. The others only hang if
-// something is broken, but can be slow on a busy machine.
+// The time that a back end's commands have, however short the wait. ifup may be
+// waiting for a lease that never comes. The others hang only if something is
+// broken, but can be slow on a busy machine.
 const (
 	forNetwork = 30 * time.Second
 	forMachine = 3 * time.Minute
@@ -251,14 +251,20 @@ func (r *run) forward(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	deadline := time.Now().Add(r.Wait)
-	if err := r.up(ctx, r.Backend, links); ctx.Err() != nil {
+	start, wait, least := time.Now(), r.Wait, forMachine
+	if activate.Waits(r.drivers[r.Backend]) {
+		least = forNetwork
+	}
+	if err := r.up(ctx, r.Backend, links, least); ctx.Err() != nil {
 		return context.Cause(ctx)
 	} else if err != nil {
 		// Look once, since what is missing may say more than the command did.
 		return errors.Join(err, r.compare(ctx, 0))
 	}
-	switch err := r.compare(ctx, time.Until(deadline)); {
+	if least == forNetwork {
+		wait -= time.Since(start)
+	}
+	switch err := r.compare(ctx, wait); {
 	case err != nil:
 		return err
 	case r.result.Report.OK():

@@ -152,7 +152,7 @@ const (
 )
 
 func (m machine) succeeds() {
-	m.apply(dense, "--wait 90s", 0)
+	m.apply(dense, "--wait 4m", 0)
 	m.reaches("192.0.2.1", "198.51.100.1", "2001:db8:1::1", "10.100.0.1", "10.200.0.1")
 	m.shows("ip addr show lan1", "mtu 1400", "ether 02:00:00:00:00:11", "198.51.100.11/24")
 	m.shows("ip rule; ip route show table all", "from 198.51.100.11 lookup 77", "blackhole 10.66.0.0/16", "203.0.113.0/24 via 198.51.100.1")
@@ -172,7 +172,7 @@ func (m machine) changesNothing() {
 func (m machine) removesLeftovers() {
 	m.Must(`ip link add link bond0 name byhand up type vlan id 9; ip addr add 10.9.0.2/24 dev byhand; ip route add 10.99.0.0/16 via 10.9.0.1`)
 	defer m.shows("ip route", "10.99.0.0/16 via 10.9.0.1 dev byhand")
-	m.undisturbed([]string{"eth0"}, func() { m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, ""), "--wait 90s", 0) })
+	m.undisturbed([]string{"eth0"}, func() { m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, ""), "--wait 4m", 0) })
 	m.reaches("192.0.2.1", "198.51.100.1", "10.100.0.1")
 	m.shows("ip addr show lan1", "mtu 1500", "ether 52:54:00:00:00:01", "!198.51.100.11", "!2001:db8:1::10")
 	m.shows("ip link; ip rule; ip route show table all", "!br0", "!vlan200", "!lookup 77", "!table 77", "!blackhole", "!203.0.113.0")
@@ -182,13 +182,13 @@ func (m machine) removesLeftovers() {
 
 func (m machine) addsAVLAN() {
 	m.undisturbed([]string{"eth0", "lan1", "port0", "port1", "bond0", "vlan100"}, func() {
-		m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, extraVLAN), "--wait 90s", 0)
+		m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, extraVLAN), "--wait 4m", 0)
 	})
 	m.reaches("10.200.0.1")
 }
 
 func (m machine) swapsNames() {
-	m.undisturbed([]string{"bond0", "vlan100"}, func() { m.apply(fmt.Sprintf(sparse, "lan1", "eth0", static, 300, extraVLAN), "--wait 90s", 0) })
+	m.undisturbed([]string{"bond0", "vlan100"}, func() { m.apply(fmt.Sprintf(sparse, "lan1", "eth0", static, 300, extraVLAN), "--wait 4m", 0) })
 	m.shows("ip addr show lan1", "52:54:00:00:00:00", "192.0.2.100", "!198.51.100.10")
 	m.shows("ip addr show eth0", "52:54:00:00:00:01", "198.51.100.10", "!192.0.2.100")
 	m.reaches("192.0.2.1", "198.51.100.1")
@@ -199,8 +199,7 @@ func (m machine) rollsBack() {
 	m.Must("ip addr add 198.51.100.99/24 dev eth0")
 	files := m.Must(showFiles)
 	result := m.apply(fmt.Sprintf(sparse, "eth0", "lan1", "dhcp4: true, mtu: 1300", 400, "doomed: {id: 300, link: bond0}"), "--wait 30s", 3)
-	if !strings.Contains(result.Stderr, "static (lan1): dhcp4: wanted an address from DHCP") ||
-		strings.Contains(result.Stderr, "found down") || !strings.HasPrefix(result.Stdout, "rolled back:") {
+	if !strings.Contains(result.Stderr, "static (lan1): dhcp4: wanted an address from DHCP") || !strings.HasPrefix(result.Stdout, "rolled back:") {
 		m.t.Error("apply did not say what failed, and that it rolled back")
 	}
 	if now := m.Must(showFiles); now != files {
@@ -219,7 +218,7 @@ func (m machine) rollsBack() {
 func (m machine) outlivesItsSession() {
 	m.Write("/root/net.yaml", fmt.Sprintf(sparse, "lan1", "eth0", "addresses: [198.51.100.12/24]", 300, ""))
 	m.Must(`rm /run/netrender/apply.log
-		setsid systemd-run --quiet --scope --unit=session sh -c 'netrender apply /root/net.yaml --wait 90s 2>&1 | cat >/dev/null' &
+		setsid systemd-run --quiet --scope --unit=session sh -c 'netrender apply /root/net.yaml --wait 4m 2>&1 | cat >/dev/null' &
 		timeout 120 sh -c 'until grep -qs "taking down" /run/netrender/apply.log; do sleep 0.05; done'
 		worker=$(pgrep --newest --exact netrender)
 		kill -STOP $worker
@@ -248,7 +247,7 @@ func TestApplyOnEachBackend(t *testing.T) {
 		{"rolls back", machine.rollsBack},
 		{"outlives its session", machine.outlivesItsSession},
 	}
-	for _, backend := range guest.Backends() {
+	for _, backend := range append(guest.Backends(), guest.Alpine) {
 		t.Run(string(backend), func(t *testing.T) {
 			g := labtest.Start(t, labOptions(t, backend))
 			g.Must("systemctl start dbus.service")

@@ -35,7 +35,8 @@ func (r *run) back(ctx context.Context) []string {
 	}
 	try(r.load(ctx, all))
 	for _, backend := range r.backends() {
-		try(r.up(ctx, backend, r.wasUp[backend]))
+		// These files worked before, and are the last chance.
+		try(r.up(ctx, backend, r.wasUp[backend], forMachine))
 	}
 	return append(unrestored, r.awaitEarlierState(len(linkNames(all)) > 0)...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"netrender/internal/activate"
 	"netrender/internal/claims"
@@ -32,8 +33,8 @@ func (r *run) loadNew(ctx context.Context) ([]activate.Link, error) {
 	return links, r.load(ctx, links)
 }
 
-func (r *run) up(ctx context.Context, backend render.Backend, links []activate.Link) error {
-	ctx, cancel := r.patience(ctx, forNetwork)
+func (r *run) up(ctx context.Context, backend render.Backend, links []activate.Link, least time.Duration) error {
+	ctx, cancel := r.patience(ctx, least)
 	defer cancel()
 	return r.drivers[backend].Up(ctx, links)
 }
