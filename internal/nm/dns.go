@@ -65,6 +65,9 @@ func (b *Builder) LoseUncarriedDNS() {
 	if b.ResolvConf {
 		return
 	}
+	if !b.p.Options.ForeignResolvConf {
+		b.p.NoteManyServers()
+	}
 	b.loseUncarried(nil, b.p.Config.DNS)
 	for _, l := range b.p.Links {
 		b.loseUncarried(l, l.DNS)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"netrender/diag"
 	"netrender/internal/syntax"
 	"netrender/model"
 )
@@ -91,6 +92,15 @@ func (p *Plan) Servers(l *Link, dns model.DNS) []string {
 		LoseItems(p, l, "nameservers.addresses", dns.Servers[maxServers:], "the C library asks only the first three servers")
 	}
 	return Strings(dns.Servers)
+}
+
+// NoteManyServers is for a back end that takes any number of servers, and may
+// hand them to resolv.conf or to a local resolver that has no limit.
+func (p *Plan) NoteManyServers() {
+	if servers := p.AllDNS().Servers; len(servers) > maxServers {
+		p.Diagnostics.Add(diag.Notef(servers[maxServers].Pos, "all %d DNS servers are written, but the C library asks only three", len(servers)).
+			Advise("a local resolver, such as systemd-resolved, uses them all"))
+	}
 }
 
 // SetResolvConf sets the servers and the search list in resolv.conf. Whichever

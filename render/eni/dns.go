@@ -39,6 +39,7 @@ func (i *iface) dns(dns model.DNS) {
 // resolvConf sets DNS directly in a root where nothing reads the dns options.
 func resolvConf(p *plan.Plan) {
 	if !p.Options.NoResolvconf {
+		p.NoteManyServers()
 		return
 	}
 	dns := p.AllDNS()
