@@ -199,7 +199,7 @@ func (s *suite) run(ctx context.Context, c *testCase) ([]Result, error) {
 
 	in, err := s.load(c)
 	if err != nil {
-		return whole(Fail, err.Error(), ""), nil //nolint:nilerr // a case that cannot be read fails alone
+		return whole(Fail, err.Error(), ""), nil
 	}
 	if reason, detail := s.misfit(c, in); reason != "" {
 		return whole(Fail, reason, detail), nil
