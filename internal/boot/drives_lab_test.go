@@ -126,7 +126,7 @@ func TestLabBesideCloudInit(t *testing.T) {
 	g.Must(`rm /etc/cloud/cloud-init.disabled
 		systemctl --quiet --no-reload enable cloud-init-main cloud-init-local cloud-init-network cloud-config cloud-final`)
 	seed := cidata(t)
-	g.MustReboot(func(m *guest.Machine) { m.Disks = []string{seed} })
+	g.MustReboot(func(m *guest.Machine) { m.Disks, m.KernelArgs = []string{seed}, steadyClock })
 
 	if b := lastBoot(t, g, state.Installed, ""); len(b.Diagnostics) > 0 {
 		t.Errorf("got %+v", b.Diagnostics)

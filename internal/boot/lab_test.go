@@ -31,6 +31,10 @@ func startGuest(t testing.TB, backend guest.Backend, opts labtest.Options) *labt
 	return g
 }
 
+// steadyClock is a kernel argument. On a busy host the guest can get the rate of
+// its TSC wrong several times over, and every time limit with it.
+const steadyClock = "clocksource=hpet"
+
 // lastBoot requires an outcome of "netrender status", and an error with cause in
 // it, or none for "".
 func lastBoot(t *testing.T, g *labtest.Guest, outcome state.Outcome, cause string) *state.Boot {

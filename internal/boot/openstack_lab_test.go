@@ -84,7 +84,9 @@ func labFirstBoot(t *testing.T, g *labtest.Guest) {
 	// This shows what the back end is handed.
 	g.Write("etc/systemd/system/netrender.service.d/after.conf",
 		"[Service]\nExecStartPost=/bin/sh -c '(ip -brief link show eth0; ip -oneline address show eth0; ip route) >/run/handed-over'\n")
-	g.MustReboot(func(m *guest.Machine) { m.SMBIOS = []string{"type=1,product=OpenStack Nova,uuid=" + firstUUID} })
+	g.MustReboot(func(m *guest.Machine) {
+		m.SMBIOS, m.KernelArgs = []string{"type=1,product=OpenStack Nova,uuid=" + firstUUID}, steadyClock
+	})
 
 	b := lastBoot(t, g, state.Installed, "")
 	if !b.NewInstance || b.InstanceID != firstUUID || b.Location != labService+"/openstack/2018-08-27/network_data.json" || len(b.Diagnostics) > 0 {
