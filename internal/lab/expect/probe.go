@@ -51,7 +51,7 @@ func (c Check) probe() string {
 	case "served":
 		return fmt.Sprintf("grep -qF -- %s %s", guest.Quote(strings.Join(c.words, " ")), upstream.LogFile)
 	case "sysctl":
-		return fmt.Sprintf(`read -r found <%s && [ "$found" = %s ]`, guest.Quote("/proc/sys/"+c.words[0]), guest.Quote(c.field("value")))
+		return fmt.Sprintf(`found=$(cat %s) && [ "$found" = %s ]`, guest.Quote("/proc/sys/"+c.words[0]), guest.Quote(c.field("value")))
 	}
 	return ""
 }

@@ -68,8 +68,8 @@ func (g *Guest) Console() string {
 func (g *Guest) console() string { return filepath.Join(g.temp, "console") }
 func (g *Guest) disk() string    { return filepath.Join(g.dir, "disk.qcow2") }
 
-func (g *Guest) launch(ctx context.Context, state string) error {
-	q, err := startQEMU(ctx, append(g.machine.args(g.from.Image),
+func (g *Guest) launch(ctx context.Context, m Machine, state string) error {
+	q, err := startQEMU(ctx, append(m.args(g.from.Image),
 		"-drive", "if=none,id=root,format=qcow2,cache=unsafe,file="+escapeOption(g.disk()),
 		"-chardev", "file,id=console,path="+escapeOption(g.console()), "-serial", "chardev:console"), state)
 	if err != nil {
@@ -80,8 +80,8 @@ func (g *Guest) launch(ctx context.Context, state string) error {
 }
 
 // boot starts the guest from its disk, and waits until systemd has no job left.
-func (g *Guest) boot(ctx context.Context) error {
-	if err := g.launch(ctx, ""); err != nil {
+func (g *Guest) boot(ctx context.Context, m Machine) error {
+	if err := g.launch(ctx, m, ""); err != nil {
 		return err
 	}
 	// A unit that failed is for the caller to find.
@@ -102,7 +102,9 @@ func (g *Guest) Reboot(ctx context.Context, m Machine) error {
 		return err
 	}
 	g.machine = m.clone()
-	return g.boot(ctx)
+	// A boot's own time-outs must be right, so there is no waiting for checkClock.
+	m.KernelArgs = "clocksource=" + steadyClock + " " + m.KernelArgs
+	return g.boot(ctx, m)
 }
 
 // Plug adds NICs, and returns when udev has dealt with them. As at boot, udev

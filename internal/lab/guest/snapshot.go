@@ -57,7 +57,10 @@ func Prepare(ctx context.Context, cache *image.Cache, opts image.Options) (*Snap
 		if err := overlay(ctx, g.disk(), img.Disk, "raw"); err != nil {
 			return err
 		}
-		if err := g.boot(ctx); err != nil {
+		if err := g.boot(ctx, Machine{}); err != nil {
+			return err
+		}
+		if err := g.checkClock(ctx); err != nil {
 			return err
 		}
 		if _, err := g.Output(ctx, warmUp); err != nil {
@@ -119,7 +122,7 @@ func (g *Guest) Reset(ctx context.Context) error {
 	if err := overlay(ctx, g.disk(), g.from.disk(), "qcow2"); err != nil {
 		return err
 	}
-	if err := g.launch(ctx, g.from.state()); err != nil {
+	if err := g.launch(ctx, g.machine, g.from.state()); err != nil {
 		return err
 	}
 	return g.qemu.execute(ctx, "cont", nil, nil)
