@@ -54,6 +54,15 @@ func (l *Link) Dynamic(f Family) bool {
 // HasAddress reports whether l has any address, static or dynamic.
 func (l *Link) HasAddress() bool { return len(l.Addresses) > 0 || l.Dynamic(IPv4) || l.Dynamic(IPv6) }
 
+// StallsNetworkd reports whether systemd-networkd would never count l as
+// configured, so that a boot waits two minutes for it. networkd heeds router
+// advertisements unless told not to, and on a link with no other address it
+// waits for one to come.
+func (l *Link) StallsNetworkd() bool {
+	return !l.HasAddress() && !l.AcceptRA.Set && l.Master == nil && l.Kind != model.KindLoopback &&
+		l.StartsAtBoot() && !l.TooSmallForIPv6()
+}
+
 // AddressesOf returns l's static addresses of one family.
 func (l *Link) AddressesOf(f Family) []model.Address {
 	return keep(l.Addresses, func(a model.Address) bool { return FamilyOf(a.Prefix.Addr()) == f })

@@ -139,7 +139,11 @@ func (p *Plan) AddRenameRules(path string) {
 		if property := NameProperty(l.Match.Name.Value); property != "" {
 			// These rules come before the one that sets the property.
 			rules.Rule(syntax.Clause{Key: "SUBSYSTEM==", Value: "net"}, syntax.Clause{Key: "IMPORT{builtin}=", Value: "net_id"})
-			rules.Rule(renameRule(l, "ENV{"+property+"}==")...)
+			var unnamed []syntax.Clause
+			for _, stronger := range StrongerNames(l.Match.Name.Value) {
+				unnamed = append(unnamed, syntax.Clause{Key: "ENV{" + stronger + "}!=", Value: "?*"})
+			}
+			rules.Rule(renameRule(l, "ENV{"+property+"}==", unnamed...)...)
 		}
 	}
 	p.NoteRenameClashes()
@@ -163,7 +167,20 @@ func NameProperty(pattern string) string {
 	return ""
 }
 
-func renameRule(l *Link, nameKey string) []syntax.Clause {
+// StrongerNames returns the properties that a NIC must lack to get a name like
+// this one. udev works out every name that it can and uses the strongest, so the
+// NIC that is called ens3 has enp0s3 as its path name all the same.
+func StrongerNames(pattern string) []string {
+	switch pattern[:min(len(pattern), 3)] {
+	case "ens", "ibs":
+		return []string{"ID_NET_NAME_ONBOARD"}
+	case "enp", "ibp":
+		return []string{"ID_NET_NAME_ONBOARD", "ID_NET_NAME_SLOT"}
+	}
+	return nil
+}
+
+func renameRule(l *Link, nameKey string, more ...syntax.Clause) []syntax.Clause {
 	// Any driver at all keeps out the VLANs, bonds and bridges that share the MAC.
 	drivers := "?*"
 	if len(l.Match.Drivers) > 0 {
@@ -181,7 +198,7 @@ func renameRule(l *Link, nameKey string) []syntax.Clause {
 	if l.Match.Name.Set {
 		rule = append(rule, syntax.Clause{Key: nameKey, Value: l.Match.Name.Value})
 	}
-	return append(rule, syntax.Clause{Key: "NAME=", Value: l.Device})
+	return append(append(rule, more...), syntax.Clause{Key: "NAME=", Value: l.Device})
 }
 
 // NoteRenameClashes adds a note if several NICs are renamed to the kernel's own

@@ -53,7 +53,8 @@ func resolvConf(p *plan.Plan) {
 	p.SetResolvConf(dns)
 	if at := slices.IndexFunc(p.Links, func(l *plan.Link) bool { return l.DHCP4.Is(true) }); at >= 0 {
 		l := p.Links[at]
-		p.Diagnostics.Add(diag.Warnf(l.DHCP4.Pos, "%s: the DHCP client will replace the DNS settings in resolv.conf with those of its lease", l.ID).
-			Advise("install resolvconf, which merges the two"))
+		warning := diag.Warnf(l.DHCP4.Pos, "%s: the DHCP client will replace the DNS settings in resolv.conf with those of its lease", l.ID)
+		warning.Setting = "nameservers.addresses"
+		p.Diagnostics.Add(warning.Advise("install resolvconf, which merges the two"))
 	}
 }

@@ -48,7 +48,7 @@ func TestNames(t *testing.T) {
 	}, {
 		Name:  "a predictable name is found by its property",
 		Input: `{version: 2, ethernets: {a: {match: {name: enp1s0}, set-name: lan0}}}`,
-		Has:   []string{`IMPORT{builtin}="net_id"` + "\n" + rule + `ENV{ID_NET_NAME_PATH}=="enp1s0", NAME="lan0"`},
+		Has:   []string{`IMPORT{builtin}="net_id"` + "\n" + rule + `ENV{ID_NET_NAME_PATH}=="enp1s0", ENV{ID_NET_NAME_ONBOARD}!="?*", ENV{ID_NET_NAME_SLOT}!="?*", NAME="lan0"`},
 	}, {
 		Name:  "a pattern is lost",
 		Input: `{version: 2, ethernets: {all-en: {match: {name: "en*"}, dhcp4: true}}}`,
@@ -235,6 +235,6 @@ iface eth0 inet static
 		Name:    "where a DHCP client would overwrite it",
 		Input:   `{version: 2, ethernets: {eth0: {dhcp4: true, nameservers: {addresses: [192.0.2.53]}}}}`,
 		Options: render.Options{NoResolvconf: true},
-		Says:    []string{"the DHCP client will replace"},
+		Lost:    []string{"nameservers.addresses"},
 	}})
 }

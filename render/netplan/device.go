@@ -58,6 +58,15 @@ func (d *device) match() {
 	set(d.yaml, "set-name", d.Name)
 
 	drivers := model.Values(d.Match.Drivers)
+	if name := d.Match.Name; d.Name.Set && name.Set && name.Value != d.Name.Value && !d.Match.MAC.Set {
+		switch {
+		case len(drivers) > 0:
+			plan.LoseOpt(d.plan, d.Link, "match.name", name, "netplan renames the first NIC with the driver, whatever its name; match by MAC")
+		case plan.NameProperty(name.Value) != "":
+			plan.LoseOpt(d.plan, d.Link, "match.name", name,
+				"netplan renames by the name that udev starts with, which is ethN unless the initramfs has changed it; match by MAC")
+		}
+	}
 	if len(drivers) > 0 && d.networkManager && !d.Name.Set {
 		// Through NetworkManager, netplan matches a driver only by way of a rename.
 		name, known := d.plan.Name(d.Link)
@@ -92,6 +101,11 @@ func (d *device) link() {
 		d.plan.LoseConnectedMode(d.Link)
 	}
 	set(d.yaml, "optional", d.Optional)
+	// netplan sees to this for the links that it makes. Its own key for it,
+	// ignore-carrier, is refused before version 0.104.
+	if !d.Optional.Set && !d.networkManager && d.Kind.Physical() && d.StallsNetworkd() && !d.carries("ignore-carrier") {
+		d.yaml.Set("optional", "true")
+	}
 	set(d.yaml, "critical", d.KeepConfiguration)
 
 	// Both daemons configure a link whenever it appears, so hotplug needs no key.

@@ -50,7 +50,16 @@ network:
 		Name:  "a label that is another link's name is changed",
 		Input: `{version: 2, ethernets: {a: {match: {driver: e1000}}, b: {}}, vlans: {v5: {id: 5, link: a}}}`,
 		Edit:  func(c *model.Config) { c.Links[1].Name = model.Some("a") },
-		Has:   []string{"    a: {}\n", "    a-2:\n      match:\n", "link: a-2\n"},
+		Has:   []string{"    a:\n", "    a-2:\n      match:\n", "link: a-2\n"},
+	}, {
+		Name:  "the boot does not wait for a router on a NIC with no address, unless told to",
+		Input: `{version: 2, ethernets: {a: {}, b: {accept-ra: true}, c: {optional: false}, d: {}}, bonds: {e: {interfaces: [d]}}}`,
+		Has:   []string{"    a:\n      optional: true\n    b:\n      accept-ra: true\n    c:\n      optional: false\n    d: {}\n"},
+	}, {
+		Name: "a rename cannot go by a predictable name, nor by a name beside a driver",
+		Input: `{version: 2, ethernets: {a: {match: {name: ens3}, set-name: lan0}, b: {match: {name: eth1, driver: e1000}, set-name: lan1},
+  c: {match: {name: eth2}, set-name: lan2}, d: {match: {name: ens4, macaddress: "02:00:5e:10:00:0a"}, set-name: lan3}}}`,
+		Lost: []string{"match.name", "match.name"},
 	}, {
 		Name:  "the loopback link gets more addresses",
 		Input: `{version: 2, ethernets: {lo: {match: {name: lo}, addresses: [192.0.2.1/32]}}}`,

@@ -49,7 +49,7 @@ ethernets:
   b: {}
   c: {}
   d: {}
-  ib0: {infiniband-mode: datagram}
+  ib0: {infiniband-mode: datagram, optional: false}
 bonds:
   e:
     interfaces: [b]

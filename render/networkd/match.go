@@ -47,6 +47,9 @@ func linkFile(p *plan.Plan, l *plan.Link) *syntax.Unit {
 func matchOriginalName(match syntax.UnitSection, pattern string) {
 	if property := plan.NameProperty(pattern); property != "" {
 		match.Set("Property", property+"="+pattern)
+		for _, stronger := range plan.StrongerNames(pattern) {
+			match.Set("Property", "!"+stronger+"=?*")
+		}
 	} else {
 		match.Set("OriginalName", pattern)
 	}

@@ -72,8 +72,9 @@ func stacking(file *syntax.Unit, p *plan.Plan, l *plan.Link) {
 	for _, vlan := range l.VLANs {
 		network.Set("VLAN", vlan.Device)
 	}
-	if l.Kind == model.KindBridge && len(l.Ports) == 0 {
-		// Such a bridge has no carrier until a guest joins it.
+	if (l.Kind == model.KindBridge && len(l.Ports) == 0) || l.StallsNetworkd() {
+		// Such a bridge has no carrier until a guest joins it. The key also
+		// stops networkd from waiting for a router advertisement.
 		network.Set("ConfigureWithoutCarrier", "yes")
 	}
 	switch master := l.Master; {

@@ -44,6 +44,7 @@ Type=!bond bridge vlan
 [Network]
 DHCP=no
 VLAN=v5
+ConfigureWithoutCarrier=yes
 `},
 	}, {
 		Name:  "drivers and patterns",
@@ -62,11 +63,17 @@ VLAN=v5
 		Input: `{version: 2, ethernets: {a: {match: {name: ens3}, set-name: lan0}, b: {match: {name: eth1}, set-name: lan1}}}`,
 		Has:   []string{"lan0.link\n[Match]\nProperty=ID_NET_NAME_SLOT=ens3\n", "lan1.link\n[Match]\nOriginalName=eth1\n", "lan0.network\n[Match]\nName=lan0\n\n"},
 	}, {
+		Name:  "a link with no address is not left waiting for a router",
+		Input: `{version: 2, ethernets: {eth0: {}}}`,
+		Has:   []string{"[Network]\nDHCP=no\nConfigureWithoutCarrier=yes\n"},
+	}, {
 		Name:  "wake-on-LAN leaves the NIC its predictable name",
 		Input: `{version: 2, ethernets: {enp1s0: {wakeonlan: true}}}`,
 		Files: map[string]string{"enp1s0.link": `
 [Match]
 Property=ID_NET_NAME_PATH=enp1s0
+Property=!ID_NET_NAME_ONBOARD=?*
+Property=!ID_NET_NAME_SLOT=?*
 Type=!bond bridge vlan
 
 [Link]

@@ -110,8 +110,11 @@ is_done() {
 			org.freedesktop.NetworkManager Startup 2>/dev/null)" = 'b false' ]
 		;;
 	networkd)
-		! grep -qsE '^ADMIN_STATE=(pending|initialized|configuring)' /run/systemd/netif/links/* &&
-			[ -z "$(systemctl list-jobs --no-legend)" ]
+		# A manual link stays "configuring", but nothing waits for it.
+		for link in $(grep -lsE '^ADMIN_STATE=(pending|initialized|configuring)' /run/systemd/netif/links/*); do
+			grep -q '^REQUIRED_FOR_ONLINE=no' "$link" || return 1
+		done
+		[ -z "$(systemctl list-jobs --no-legend)" ]
 		;;
 	ifupdown) [ -z "$(systemctl list-jobs --no-legend)" ] ;;
 	esac

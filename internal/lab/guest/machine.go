@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -127,12 +128,17 @@ func (c NIC) check(n int) error {
 // KernelName returns what the kernel calls the n-th NIC.
 func KernelName(n int) string { return fmt.Sprintf("eth%d", n) }
 
+// SlotName returns the name that udev works out from the n-th NIC's PCI slot.
+// A rule that runs udev's net_id for itself finds this one, not [NIC.Name].
+func SlotName(n int) string { return fmt.Sprintf("ens%d", nicSlot+n) }
+
 // nameRules returns the udev rules that stand in for the firmware's names.
 func nameRules(nics []NIC) File {
 	rules := "# The names that the firmware suggests.\n"
 	for n, nic := range nics {
 		if nic.Name != "" && nic.Name != KernelName(n) {
-			rules += fmt.Sprintf("SUBSYSTEM==\"net\", KERNELS==\"0000:00:%02x.0\", ENV{ID_NET_NAME_SLOT}=\"%s\"\n", nicSlot+n, nic.Name)
+			source := cmp.Or(map[string]string{"eno": "ONBOARD", "enp": "PATH"}[nic.Name[:min(len(nic.Name), 3)]], "SLOT")
+			rules += fmt.Sprintf("SUBSYSTEM==\"net\", KERNELS==\"0000:00:%02x.0\", ENV{ID_NET_NAME_%s}=\"%s\"\n", nicSlot+n, source, nic.Name)
 		}
 	}
 	return File{Path: "etc/udev/rules.d/77-lab-nics.rules", Data: []byte(rules)}

@@ -73,7 +73,7 @@ func (w *World) addNICs(links []*plan.Link, known []model.NIC) error {
 		if _, isKernelName := kernelIndex(name); name == "" || isKernelName {
 			name = fmt.Sprintf("enp9s%d", n)
 		}
-		w.place(l, n, name, known)
+		w.place(l, n, w.nameForRename(l, n, name), known)
 	}
 	for n := range w.NICs {
 		if w.NICs[n].MAC == "" {
@@ -81,6 +81,21 @@ func (w *World) addNICs(links []*plan.Link, known []model.NIC) error {
 		}
 	}
 	return nil
+}
+
+// nameForRename returns the name for the n-th NIC. One that udev must find by
+// its predictable name, to rename it, gets its true name if that fits.
+func (w *World) nameForRename(l *plan.Link, n int, name string) string {
+	pattern := l.Match.Name
+	if l.Naming != plan.Renamed || plan.NameProperty(pattern.Value) == "" {
+		return name
+	}
+	if fits, _ := path.Match(pattern.Value, guest.SlotName(n)); fits {
+		return guest.SlotName(n)
+	}
+	w.Notes.Add(diag.Notef(pattern.Pos, "%s: to udev's rules the lab's NIC is %s, so this rename may fail here and work on the real machine",
+		l.ID, guest.SlotName(n)).Advise("match by MAC to try it"))
+	return name
 }
 
 func (w *World) place(l *plan.Link, n int, name string, known []model.NIC) {
