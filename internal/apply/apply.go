@@ -52,9 +52,9 @@ const (
 	Unchanged Outcome = "unchanged"
 	Applied   Outcome = "applied"
 	// RolledBack means that the config failed, and the machine is as it was.
-	RolledBack Outcome = "rolled_back"
+	RolledBack Outcome = "rolled-back"
 	// RollbackFailed means that some of the earlier state is still missing.
-	RollbackFailed Outcome = "rollback_failed"
+	RollbackFailed Outcome = "rollback-failed"
 )
 
 // A Result tells what an apply did.

@@ -261,3 +261,39 @@ func TestApplyOnEachBackend(t *testing.T) {
 		})
 	}
 }
+
+// The machine starts with an installer's DHCP config, which netrender has never seen.
+func TestApplyTakesOver(t *testing.T) {
+	for backend, installer := range map[guest.Backend]guest.File{
+		guest.NetworkManager: {
+			Path: "/etc/NetworkManager/system-connections/eth0.nmconnection", Mode: 0o600,
+			Data: []byte("[connection]\nid=installer\ntype=ethernet\ninterface-name=eth0\n[ipv4]\nmethod=auto\n"),
+		},
+		guest.Netplan: {
+			Path: "/etc/netplan/00-installer-config.yaml", Mode: 0o600,
+			Data: []byte("network: {version: 2, ethernets: {eth0: {dhcp4: true}}}\n"),
+		},
+	} {
+		t.Run(string(backend), func(t *testing.T) {
+			opts := labOptions(t, backend)
+			opts.Files = append(opts.Files, installer)
+			m := machine{labtest.Start(t, opts), t}
+			m.Eventually("ip addr show eth0 | grep 192.0.2.100")
+			// Only netplan knows link-local, so there the config takes "netplan apply".
+			const config = "{version: 2, ethernets: {eth0: {addresses: [192.0.2.20/24], link-local: []}%s}}"
+
+			m.Write("/root/net.yaml", fmt.Sprintf(config, ", eth1: {dhcp4: true}"))
+			m.shows(`netrender apply /root/net.yaml --replace --wait 9m --format json >/run/out 2>&1 &
+				timeout 300 sh -c 'until ip addr show eth0 | grep -q 192.0.2.20; do sleep 1; done'
+				kill -INT $!
+				wait $! || echo status $?
+				cat /run/out`, "status 3", `"outcome": "rolled-back"`, "interrupt")
+			m.shows("ls "+installer.Path+"; ip addr show eth0", "192.0.2.100", "!192.0.2.20/")
+			m.reaches("192.0.2.1")
+
+			m.apply(fmt.Sprintf(config, ""), "--replace --wait 4m", 0)
+			m.shows("test ! -e "+installer.Path+"; ip addr show eth0", "192.0.2.20/", "!192.0.2.100")
+			m.reaches("192.0.2.1")
+		})
+	}
+}

@@ -155,7 +155,7 @@ func TestRollback(t *testing.T) {
 			upSwapped + "ip route add default via 192.0.2.1": "eth1: routes: wanted nothing of the previous install, found default via 192.0.2.1",
 			upSwapped + "ip link add br0 type bridge":        "br0: link: wanted nothing of the previous install, found the bridge",
 		} {
-			result := b.apply(swapped, script, "rolled_back [br0 eth0 eth1]")
+			result := b.apply(swapped, script, "rolled-back [br0 eth0 eth1]")
 			if got := fmt.Sprint(result.Report.Mismatches); !strings.Contains(got, want) {
 				t.Errorf("the mismatches are %s, want %s", got, want)
 			}

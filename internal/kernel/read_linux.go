@@ -71,6 +71,7 @@ func (s *State) readAddresses() error {
 		address := Address{
 			Prefix: prefixOf(a.IPNet), Broadcast: addrOf(a.Broadcast), Label: a.Label,
 			Tentative: a.Flags&unix.IFA_F_TENTATIVE != 0, Duplicate: a.Flags&unix.IFA_F_DADFAILED != 0,
+			SLAAC: a.Flags&unix.IFA_F_MANAGETEMPADDR != 0,
 		}
 		if seconds := uint32(a.ValidLft); seconds != math.MaxUint32 {
 			address.Lifetime = time.Duration(max(seconds, 1)) * time.Second

@@ -106,6 +106,9 @@ type Address struct {
 	// Tentative says that IPv6 has not yet made sure that no other host has the
 	// address, and Duplicate that one has.
 	Tentative, Duplicate bool
+	// SLAAC says that the address is marked as made from an advertised prefix.
+	// NetworkManager does not mark those that it makes.
+	SLAAC bool
 }
 
 // Dynamic reports whether a expires, as the addresses from a network do.

@@ -70,8 +70,8 @@ func (s subject) dynamic() {
 	// DHCPv6 gives single addresses, where SLAAC makes one in a /64.
 	var dhcp6, slaac bool
 	for _, a := range s.supplied(plan.IPv6) {
-		dhcp6 = dhcp6 || a.Prefix.IsSingleIP() || s.snapshot.DHCPClients[s.have.Name] && !a.Dynamic()
-		slaac = slaac || (!a.Prefix.IsSingleIP() && a.Dynamic())
+		dhcp6 = dhcp6 || a.Prefix.IsSingleIP() || (s.snapshot.DHCPClients[s.have.Name] && !a.Dynamic() && !a.SLAAC)
+		slaac = slaac || !a.Prefix.IsSingleIP()
 	}
 	found := s.addressList(plan.IPv6)
 	switch pos := want.Auto6.Pos; want.Auto6.Value {
@@ -90,19 +90,21 @@ func (s subject) dynamic() {
 
 // supplied returns the usable addresses that came from the network. Most
 // clients give a lease a lifetime. An address without one counts only where a
-// client is seen at work: the lease may be endless, or the client udhcpc.
+// client is seen at work: the lease or the advertised prefix may be endless,
+// or the client udhcpc.
 func (s subject) supplied(f plan.Family) []kernel.Address {
 	if len(s.have.Addresses) == 0 {
 		return nil
 	}
-	client := s.snapshot.DHCPClients[s.have.Name] ||
-		(f == plan.IPv4 && slices.ContainsFunc(s.have.Routes, func(r kernel.Route) bool { return r.Origin == kernel.OriginDHCP }))
+	client := s.snapshot.DHCPClients[s.have.Name] || slices.ContainsFunc(s.have.Routes, func(r kernel.Route) bool {
+		return plan.FamilyOf(r.To.Addr()) == f && (r.Origin == kernel.OriginDHCP || r.Origin == kernel.OriginRA)
+	})
 	static := make(map[netip.Prefix]bool, len(s.want.Addresses))
 	for _, a := range s.want.Addresses {
 		static[a.Prefix] = true
 	}
 	return slices.DeleteFunc(slices.Clone(s.have.Addresses), func(a kernel.Address) bool {
-		fromNetwork := a.Dynamic() || (client && !static[a.Prefix])
+		fromNetwork := a.Dynamic() || a.SLAAC || (client && !static[a.Prefix])
 		return plan.FamilyOf(a.Prefix.Addr()) != f || !a.Global() || a.Tentative || !fromNetwork
 	})
 }

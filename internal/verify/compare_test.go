@@ -207,6 +207,17 @@ func TestEachFaultIsReportedAtItsLine(t *testing.T) {
 			"29 br0: dhcp4: wanted an address from DHCP, found 169.254.3.3/16",
 		},
 		"lease metric": {func(f *fake) { f.bridge.Routes[0].Metric = 100 }, "30 br0: dhcp4-overrides.route-metric: wanted 200, found default via 10.0.0.1 metric 100"},
+		"IPv6 by hand": {
+			func(f *fake) { f.bridge.Addresses[1] = kernel.Address{Prefix: prefix("2001:db8:5::7/64")} },
+			"31 br0: dhcp6: wanted an address from DHCPv6 or SLAAC, found 2001:db8:5::7/64",
+		},
+		"endless prefix": {func(f *fake) { f.bridge.Addresses[1] = kernel.Address{Prefix: prefix("2001:db8:5::7/64"), SLAAC: true} }, ""},
+		"endless prefix, unmarked": {
+			func(f *fake) {
+				f.bridge.Addresses[1] = kernel.Address{Prefix: prefix("2001:db8:5::7/64")}
+				f.bridge.Routes = append(f.bridge.Routes, kernel.Route{To: prefix("2001:db8:5::/64"), Origin: kernel.OriginRA})
+			}, "",
+		},
 		"no IPv6": {
 			func(f *fake) { f.bridge.Addresses[1].Prefix = prefix("fe80::7/64") },
 			"31 br0: dhcp6: wanted an address from DHCPv6 or SLAAC, found none",
