@@ -18,9 +18,6 @@ import (
 	"netrender/internal/source"
 )
 
-// DisabledFile turns boot off by being there.
-const DisabledFile = "/etc/netrender/disabled"
-
 // Options describe a boot.
 type Options struct {
 	// Root holds the files, drives, DMI and kernel command line. The NICs are
@@ -75,7 +72,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	r.machine, r.host = source.NewMachine(r.root), &source.Machine{Root: host}
 	r.machine.WithoutCloudInit = true
 
-	off := r.offSwitch()
+	off := r.machine.Config.BootOff(r.root)
 	r.saved, err = state.Load(r.root)
 	switch {
 	case errors.Is(err, state.ErrDamaged):
@@ -96,18 +93,6 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	report := r.log.finish(err)
 	r.saved.LastBoot = report.Boot
 	return report, errors.Join(err, r.saved.Save(r.root))
-}
-
-// offSwitch returns netrender's own switch, if one is set. cloud-init's are
-// among the sources.
-func (r *run) offSwitch() string {
-	switch {
-	case r.machine.Config.Cmdline.Has("netrender=disabled"):
-		return "netrender=disabled on the kernel command line"
-	case r.root.Exists(DisabledFile):
-		return r.root.Path(DisabledFile)
-	}
-	return ""
 }
 
 func (r *run) boot() error {

@@ -46,7 +46,7 @@ func TestDisabled(t *testing.T) {
 		for reason, files := range map[string]roottest.Files{
 			"netrender=disabled":      {"proc/cmdline": "ro netrender=disabled\n"},
 			"network-config=disabled": {"proc/cmdline": "ro network-config=disabled\n"},
-			boot.DisabledFile:         {boot.DisabledFile[1:]: ""},
+			"netrender/disabled":      {"etc/netrender/disabled": ""},
 			"60-off.cfg":              {"etc/cloud/cloud.cfg.d/60-off.cfg": "network: {config: disabled}"},
 			"nocloud/network-config":  seed("one", "config: disabled"),
 		} {
