@@ -69,8 +69,10 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 		return nil, err
 	}
 	defer host.Close() //nolint:errcheck // only read
+	done := r.log.step("settings")
 	r.machine, r.host = source.NewMachine(r.root), &source.Machine{Root: host}
 	r.machine.WithoutCloudInit = true
+	done("")
 
 	off := r.machine.Config.BootOff(r.root)
 	r.saved, err = state.Load(r.root)

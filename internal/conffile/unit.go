@@ -26,6 +26,9 @@ type Service struct {
 func Unit(root *rootfs.Root, name string) Service {
 	s := Service{Name: name}
 	dirs := []string{"/etc/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/"}
+	if target, _ := root.ReadLink("/lib"); strings.Trim(target, "/") == "usr/lib" {
+		dirs = dirs[:2]
+	}
 	for _, dir := range dirs {
 		if IsMask(root, dir+name) {
 			s.MaskedBy = dir + name

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -80,31 +81,38 @@ func (r *Root) Match(pattern string) []string {
 	if path.IsAbs(pattern) {
 		found[0] = "/"
 	}
-	for part := range strings.SplitSeq(pattern, "/") {
+	parts := strings.Split(pattern, "/")
+	for i, part := range parts {
 		var next []string
 		for _, dir := range found {
-			next = append(next, r.matchIn(dir, part)...)
+			if strings.ContainsAny(part, `*?[\`) {
+				next = append(next, r.matchIn(dir, part)...)
+			} else if name := path.Join(dir, part); i < len(parts)-1 || r.Exists(name) {
+				// A folder that is missing has nothing for the next part to find.
+				next = append(next, name)
+			}
 		}
 		found = next
 	}
 	return found
 }
 
+// matchIn sorts only what fits: systemd's folders have hundreds of entries.
 func (r *Root) matchIn(dir, pattern string) []string {
-	if !strings.ContainsAny(pattern, `*?[\`) {
-		if name := path.Join(dir, pattern); r.Exists(name) {
-			return []string{name}
-		}
+	folder, err := r.open(dir)
+	if err != nil {
 		return nil
 	}
+	defer folder.Close() //nolint:errcheck // only read
 	var found []string
-	entries, _ := r.ReadDir(dir)
-	for _, entry := range entries {
-		hidden := strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(pattern, ".")
-		if ok, _ := path.Match(pattern, entry.Name()); ok && !hidden {
-			found = append(found, path.Join(dir, entry.Name()))
+	names, _ := folder.Readdirnames(-1)
+	for _, name := range names {
+		hidden := strings.HasPrefix(name, ".") && !strings.HasPrefix(pattern, ".")
+		if ok, _ := path.Match(pattern, name); ok && !hidden {
+			found = append(found, path.Join(dir, name))
 		}
 	}
+	slices.Sort(found)
 	return found
 }
 
