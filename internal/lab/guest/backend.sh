@@ -85,6 +85,8 @@ backend_start() {
 	if [ $backend = netplan ]; then
 		set -- /run/systemd/generator*/multi-user.target.wants/$unit
 		[ -L "$1" ] || return 0
+		# Only NICs that exist get into its list of links to wait for.
+		/usr/libexec/netplan/generate
 	fi
 	systemctl start --no-block $unit
 }
@@ -103,6 +105,14 @@ read_idle() {
 	idle=$((${idle%.*} * 100 + 1${idle#*.} - 100))
 }
 
+# Takes networkd's state file for a link. netplan gives the wait a list of links.
+is_awaited() {
+	! grep -q '^REQUIRED_FOR_ONLINE=no' "$1" || return 1
+	[ $backend = netplan ] || return 0
+	name=$(grep -lx "${1##*/}" /sys/class/net/*/ifindex | cut -d/ -f5)
+	grep -qsE -- "-i $name(:| |\$)" /run/systemd/system/systemd-networkd-wait-online.service.d/*.conf
+}
+
 is_done() {
 	case $family in
 	nm)
@@ -110,9 +120,9 @@ is_done() {
 			org.freedesktop.NetworkManager Startup 2>/dev/null)" = 'b false' ]
 		;;
 	networkd)
-		# A manual link stays "configuring", but nothing waits for it.
+		# A manual or optional link may stay "configuring", since nothing waits for it.
 		for link in $(grep -lsE '^ADMIN_STATE=(pending|initialized|configuring)' /run/systemd/netif/links/*); do
-			grep -q '^REQUIRED_FOR_ONLINE=no' "$link" || return 1
+			! is_awaited "$link" || return 1
 		done
 		[ -z "$(systemctl list-jobs --no-legend)" ]
 		;;
