@@ -58,11 +58,7 @@ func (d Diagnostic) Advise(format string, args ...any) Diagnostic {
 
 // String returns d as one line: "file:line:column: severity: message".
 func (d Diagnostic) String() string {
-	text := string(d.Severity) + ": " + d.Message
-	if where := d.Pos.String(); where != "" {
-		return where + ": " + text
-	}
-	return text
+	return d.Pos.before(string(d.Severity) + ": " + d.Message)
 }
 
 // MarshalJSON writes d as a flat object with the fields severity, file, line,
@@ -138,12 +134,12 @@ type Failure struct {
 	Diagnostics List
 }
 
-// Error returns the errors, one to a line.
+// Error returns the errors, one to a line, as "file:line:column: message".
 func (f *Failure) Error() string {
 	var lines []string
 	for _, d := range f.Diagnostics {
 		if d.Severity == Error {
-			lines = append(lines, d.String())
+			lines = append(lines, d.Pos.before(d.Message))
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -28,7 +28,7 @@ func TestErr(t *testing.T) {
 	}
 	list.Add(Errorf(Pos{}, "bad"))
 	failure, ok := errors.AsType[*Failure](list.Err())
-	if !ok || failure.Error() != "error: bad" || len(failure.Diagnostics) != 2 {
+	if !ok || failure.Error() != "bad" || len(failure.Diagnostics) != 2 {
 		t.Errorf("got %#v", failure)
 	}
 }

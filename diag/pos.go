@@ -68,3 +68,11 @@ func (p Pos) String() string {
 	}
 	return strings.TrimPrefix(text, ":")
 }
+
+// before puts p, if it is known, in front of a message.
+func (p Pos) before(message string) string {
+	if where := p.String(); where != "" {
+		return where + ": " + message
+	}
+	return message
+}

@@ -62,7 +62,7 @@ func (s source) explain(decoder *yaml.Decoder, err error) *diag.Diagnostic {
 	if f.says("exceeded max depth") {
 		return tooDeep(f.stop)
 	}
-	for _, cause := range []func() *diag.Diagnostic{f.pasted, f.openQuote, f.tab, f.template, f.openBracket, f.colon, f.indent, f.unquoted} {
+	for _, cause := range []func() *diag.Diagnostic{f.pasted, f.openQuote, f.tab, f.template, f.bareIPv6, f.openBracket, f.colon, f.indent, f.unquoted} {
 		if problem := cause(); problem != nil {
 			return problem
 		}
@@ -193,6 +193,16 @@ func (f failure) pasted() *diag.Diagnostic {
 func (f failure) template() *diag.Diagnostic {
 	if line := f.file.Line(f.stop.Line); strings.Contains(line, "{%") || strings.Contains(line, "{{") {
 		return fail(f.stop, "invalid YAML: this looks like a template that has not been filled in", "render the template first")
+	}
+	return nil
+}
+
+// bareIPv6 finds an address such as ::/0 between brackets, where YAML takes its
+// first colon for the end of a key.
+func (f failure) bareIPv6() *diag.Diagnostic {
+	line := []rune(f.file.Line(f.stop.Line))
+	if at := f.stop.Column - 1; at >= 0 && at < len(line) && strings.HasPrefix(string(line[at:]), "::") {
+		return fail(f.stop, "invalid YAML: between brackets, an address that starts with a colon needs quotes", `quote it, as in "::/0"`)
 	}
 	return nil
 }

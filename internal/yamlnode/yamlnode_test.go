@@ -115,6 +115,7 @@ func TestSyntaxErrors(t *testing.T) {
 	const head = "network:\n  ethernets:\n    eth0:\n"
 	tests := []struct{ in, pos, message string }{
 		{head + "\tmtu: 1\n", "4:1", "tab"},
+		{head + "      routes: [{to: ::/0}]\n", "4:21", "starts with a colon"},
 		{head + "      mtu: 1\n  \tdhcp4: true\n", "5:3", "tab"},
 		{head + "      mtu: 1\n     dhcp4: true\n", "5:6", "indentation"},
 		{head + "      mtu: 1\n       dhcp4: true\n", "5:8", "indented more than line 4"},
