@@ -44,9 +44,10 @@ func netConvertCommand(a *app) *cobra.Command {
 		Long: `A drop-in for "cloud-init devel net-convert". It writes the files under DIR, with
 cloud-init named in their headers. As there, DISTRO chooses only paths and
 dialect, and a long flag may be cut to any prefix that is unique.`,
-		Example: "  netrender net-convert -p network_data.json -k network_data.json -d out -D rhel -O sysconfig",
-		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return a.netConvert(f) },
+		Example: `  netrender net-convert -p network_data.json -k network_data.json -d out -D rhel -O sysconfig
+  netrender devel net-convert -p network-config -k yaml -d out -D ubuntu -O netplan`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return a.netConvert(f) },
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&f.path, "network-data", "p", "", "read the config from `FILE`")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"netrender/diag"
 	"netrender/internal/claims"
 	"netrender/internal/cloudcfg"
 	"netrender/internal/conffile"
@@ -202,7 +203,11 @@ func (e *exam) checkReadable(f claims.File) {
 	case f.Err != nil && f.Data == nil:
 		e.unreadable(f.Path, f.Err)
 	case f.Err != nil:
-		_, cause, _ := strings.Cut(f.Err.Error(), "error: ")
+		cause := f.Err.Error()
+		if failure, ok := errors.AsType[*diag.Failure](f.Err); ok {
+			// The finding has the file, and validate will give the place.
+			cause = failure.Diagnostics[0].Message
+		}
 		e.find(Problem, "invalid-file", f.Path, "%s cannot parse this, and then applies none of its files: %s", f.Backend, cause).
 			advise("mend or remove it; to see where, run: netrender validate %s", e.shellPath(f.Path))
 	case f.Backend == render.ENI && len(f.Claims) > 0:

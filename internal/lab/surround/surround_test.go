@@ -70,7 +70,7 @@ func TestConfig(t *testing.T) {
 			`bridges: {br0: {interfaces: [], dhcp4: true}}`,
 			"[]\nbr0: the lab cannot put a DHCP server or router on this link",
 		},
-		{"another driver", `ethernets: {a: {match: {driver: ixgbe}}}`, "error: in:1:46: error: a: the lab's guest has no NIC with the driver ixgbe"},
+		{"another driver", `ethernets: {a: {match: {driver: ixgbe}}}`, "error: in:1:46: a: the lab's guest has no NIC with the driver ixgbe"},
 		{"too many NICs", `ethernets: {eth12: {}}`, "error: eth12: the lab's guest has room for NICs up to eth9"},
 	} {
 		if got := describe(t, "{version: 2, "+strings.ReplaceAll(c.input, "\t", " ")+"}"); got != c.want {
