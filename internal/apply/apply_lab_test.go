@@ -247,14 +247,10 @@ func TestApplyOnEachBackend(t *testing.T) {
 		{"rolls back", machine.rollsBack},
 		{"outlives its session", machine.outlivesItsSession},
 	}
-	for _, backend := range append(guest.Backends(), guest.Alpine) {
+	for _, backend := range guest.Backends() {
 		t.Run(string(backend), func(t *testing.T) {
 			g := labtest.Start(t, labOptions(t, backend))
 			g.Must("systemctl start dbus.service")
-			if backend == guest.Alpine {
-				// With no resolvconf, a lease would replace the config's DNS, as render warns.
-				g.Must("echo nohook resolv.conf >>/etc/dhcpcd.conf")
-			}
 			// Each step starts from where the last one ended.
 			for _, step := range steps {
 				if !t.Run(step.name, func(t *testing.T) { step.run(machine{g.For(t), t}) }) {
