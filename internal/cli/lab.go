@@ -27,7 +27,7 @@ func labCommand(a *app) *cobra.Command {
 		Short: "Boot rendered files on the real back ends, in a virtual machine",
 		Long: `The lab is a QEMU guest that has NetworkManager, netplan, systemd-networkd and
 ifupdown, and no outside network. It changes nothing in the host's network, and
-needs neither root nor KVM. The first use builds the guest, from Debian.`,
+does not need KVM. The first use builds the guest, from Debian.`,
 		Example: `  netrender lab try network-config
   netrender lab run`,
 	}
