@@ -54,7 +54,8 @@ func (s *State) incidental(kind string, o object) bool {
 		if to.Bits() == 0 {
 			return false
 		}
-		if slices.Contains([]string{"kernel", "ra"}, o.get("protocol")) {
+		// dhcpcd adds the route to a lease's subnet in the kernel's place.
+		if protocol := o.get("protocol"); protocol == "kernel" || protocol == "ra" || (protocol == "dhcp" && o.get("gateway") == "none") {
 			return true
 		}
 		// Some add a host route to a next hop, and networkd to each server in a lease.
