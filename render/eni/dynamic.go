@@ -55,6 +55,9 @@ func (i *iface) dhcp6(s stanza) {
 	switch {
 	case i.ng && (s.method == "dhcp" || stateless):
 		i.dhcp6NG(s)
+	case i.ng && i.DHCP4.Is(true) && i.Auto6.Is(model.Auto6SLAAC):
+		i.plan.Diagnostics.Add(diag.Notef(i.Auto6.Pos, "%s: if the DHCP client is dhcpcd, it also does SLAAC, and may not make the address from the MAC", i.ID).
+			Advise(`where the network allows only that address, as OpenStack does, set "slaac hwaddr" in dhcpcd.conf`))
 	case i.ng || s.method == "dhcp":
 	case stateless:
 		s.Set("dhcp", "1")

@@ -204,5 +204,11 @@ ethernets:
 		Has:     []string{"auto lan0\niface lan0 inet6 dhcp\n    dhcp-program dhcpcd\n    dhcp-opts --noipv4\n"},
 		Lost:    []string{"optional"},
 		Says:    []string{"mdev", "needs dhcpcd"},
+	}, {
+		Name:    "dhcpcd takes over SLAAC",
+		Input:   `{version: 1, config: [{type: physical, name: eth0, subnets: [{type: dhcp4}, {type: ipv6_slaac}]}]}`,
+		Options: alpine,
+		Has:     []string{"iface eth0 inet6 auto\n"},
+		Says:    []string{"may not make the address from the MAC"},
 	}})
 }
