@@ -17,6 +17,7 @@ import (
 
 	"netrender"
 	"netrender/diag"
+	"netrender/internal/plan"
 	"netrender/internal/testenv"
 	"netrender/internal/yamlnode"
 	"netrender/model"
@@ -122,6 +123,13 @@ func TestNetplanOutputParsesBackToTheSameModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cfg := parse(t, drawNetwork(t).v1())
 		back := parse(t, string(netrender.Render(cfg, render.Netplan, render.Options{}).Files[0].Data))
+		// The one thing that the renderer adds: boot must not wait for an idle NIC,
+		// which networkd would never finish configuring.
+		for _, l := range plan.New(cfg, nil).Links {
+			if l.Kind.Physical() && l.StallsNetworkd() {
+				l.Optional = model.Some(true)
+			}
+		}
 		if diff := gocmp.Diff(cfg, back, same); diff != "" {
 			t.Fatalf("(-input +read back):\n%s", diff)
 		}
