@@ -169,7 +169,7 @@ func (s *settings) eni(lines []string) {
 	for _, line := range lines {
 		words := strings.Fields(strings.TrimSuffix(line, " || true"))
 		key := strings.ReplaceAll(words[0], "_", "-")
-		_, added, addsRoute := strings.Cut(strings.Join(words, " "), " route add ")
+		_, added, addsRoute := strings.Cut(strings.Replace(strings.Join(words, " "), " route append ", " route add ", 1), " route add ")
 		switch {
 		case key == "iface" && len(words) > 2:
 			stanza = words[1] + " " + words[2]

@@ -32,6 +32,12 @@ func TestOf(t *testing.T) {
 			"iface e inet static\n post-up ip route add default via 192.0.2.1 dev e || true\n pre-down ip route del default\n bond-mode active-backup",
 			"iface e inet dhcp\n bond_mode 1\n gateway 192.0.2.1",
 		},
+		{
+			"etc/network/interfaces",
+			"iface e inet dhcp\n post-up ip route add 10.0.0.0/8 via 192.0.2.1",
+			"iface e inet dhcp\n post-up ip route append 10.0.0.0/8 via 192.0.2.1 dev e || true",
+			"iface e inet dhcp\n post-up ip route append 10.0.0.0/8 via 192.0.2.2 dev e || true",
+		},
 		{"etc/sysconfig/network-scripts/ifcfg-b", "BONDING_OPTS='mode=4 miimon=1'\nA=yes", "A=\"yes\"\nBONDING_OPTS=\"miimon=1 mode=802.3ad\"", "BONDING_OPTS='mode=4'\nA=yes"},
 		{"etc/sysconfig/network-scripts/route-e", "ADDRESS0=10.0.0.0\nNETMASK0=255.0.0.0\nGATEWAY0=192.0.2.1", "10.0.0.0/8 via 192.0.2.1 dev e", "10.0.0.0/8 via 192.0.2.1 onlink"},
 	}

@@ -38,13 +38,13 @@ type writer struct {
 	file syntax.Interfaces
 	// ng is true for ifupdown-ng, which merges a link's stanzas into one.
 	ng    bool
-	ranks map[plan.RouteRank]*rank
+	ranks map[plan.RouteRank]int
 	// named finds the links by their kernel names.
 	named map[string]*plan.Link
 }
 
 func write(p *plan.Plan) {
-	w := writer{plan: p, ng: p.Options.Dialect == render.Alpine, ranks: ranks(p), named: map[string]*plan.Link{}}
+	w := writer{plan: p, ng: p.Options.Dialect == render.Alpine, ranks: countRanks(p), named: map[string]*plan.Link{}}
 	for _, l := range p.Links {
 		w.named[l.Device] = l
 	}

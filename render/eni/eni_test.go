@@ -160,28 +160,32 @@ ethernets:
 auto eth0
 iface eth0 inet static
     address 192.0.2.10/32
-    post-up ip route add 203.0.113.0/25 dev eth0 scope link || true
+    post-up ip route append 203.0.113.0/25 dev eth0 scope link || true
     pre-down ip route del 203.0.113.0/25 dev eth0 scope link 2>/dev/null || true
-    post-up ip route add default via 198.51.100.1 dev eth0 table 120 onlink || true
+    post-up ip route append default via 198.51.100.1 dev eth0 table 120 onlink || true
     pre-down ip route del default via 198.51.100.1 dev eth0 table 120 onlink 2>/dev/null || true
     post-up ip rule add priority 300 from 192.0.2.0/24 table 120 || true
     pre-down ip rule del priority 300 from 192.0.2.0/24 table 120 2>/dev/null || true
-    post-up ip -6 route add unreachable 2001:db8:9::/48 || true
+    post-up ip -6 route append unreachable 2001:db8:9::/48 || true
     pre-down ip -6 route del unreachable 2001:db8:9::/48 2>/dev/null || true
 `},
 	}, {
 		Name:  "a route waits for the last address",
 		Input: `{version: 2, ethernets: {eth0: {addresses: [192.0.2.10/24, 198.51.100.10/24], routes: [{to: 203.0.113.0/24, via: 198.51.100.1}]}}}`,
-		Has:   []string{"address 198.51.100.10/24\n    post-up ip route add 203.0.113.0/24 via 198.51.100.1 dev eth0 || true\n"},
+		Has:   []string{"address 198.51.100.10/24\n    post-up ip route append 203.0.113.0/24 via 198.51.100.1 dev eth0 || true\n"},
 	}, {
 		Name:  "the machine's route does not wait for a lease",
 		Input: `{version: 1, config: [{type: physical, name: eth0, subnets: [{type: dhcp4}]}, {type: route, destination: 203.0.113.0/24, gateway: 192.0.2.254}]}`,
-		Has:   []string{"inet dhcp\n    post-up ip route add 203.0.113.0/24 via 192.0.2.254 dev eth0 onlink || true\n"},
+		Has:   []string{"inet dhcp\n    post-up ip route append 203.0.113.0/24 via 192.0.2.254 dev eth0 onlink || true\n"},
 	}, {
-		Name:  "a second gateway would fail ifup",
+		Name:  "of two gateways, whichever came second would fail ifup",
 		Input: `{version: 2, ethernets: {eth0: {addresses: [192.0.2.10/24], gateway4: 192.0.2.1}, eth1: {addresses: [198.51.100.10/24], gateway4: 198.51.100.1}}}`,
-		Has:   []string{"gateway 192.0.2.1\n", "post-up ip route append default via 198.51.100.1 dev eth1 || true\n"},
-		Lacks: []string{"gateway 198"},
+		Has:   []string{"post-up ip route append default via 192.0.2.1 dev eth0 || true\n", "post-up ip route append default via 198.51.100.1 dev eth1 || true\n"},
+		Lacks: []string{"gateway"},
+	}, {
+		Name:  "an advertised default route may be there first",
+		Input: `{version: 1, config: [{type: physical, name: eth0, subnets: [{type: ipv6_slaac, gateway: "2001:db8::1"}]}]}`,
+		Has:   []string{"post-up ip -6 route append default via 2001:db8::1 dev eth0 onlink || true\n"},
 	}, {
 		Name:  "so would one beside a lease's",
 		Input: `{version: 2, ethernets: {eth0: {dhcp4: true}, eth1: {addresses: [198.51.100.10/24], gateway4: 198.51.100.1}}}`,

@@ -195,7 +195,7 @@ ethernets:
 		Name:    "the gateway option is not sure to be on-link, or to come first",
 		Input:   `{version: 2, ethernets: {eth0: {addresses: [192.0.2.10/24, "2001:db8::10/128"], gateway4: 192.0.2.1, gateway6: "2001:db8::1"}, eth1: {addresses: [198.51.100.10/24], gateway4: 198.51.100.1}}}`,
 		Options: alpine,
-		Has:     []string{"route add default via 192.0.2.1", "route append default via 198.51.100.1", "default via 2001:db8::1 dev eth0 onlink"},
+		Has:     []string{"route append default via 192.0.2.1", "route append default via 198.51.100.1", "default via 2001:db8::1 dev eth0 onlink"},
 		Lacks:   []string{"gateway"},
 	}, {
 		Name:    "DHCPv6 needs dhcpcd, and a rename eudev",

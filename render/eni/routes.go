@@ -9,33 +9,19 @@ import (
 	"netrender/model"
 )
 
-// A rank counts the routes that the kernel cannot tell apart.
-type rank struct {
-	routes int
-	// taken says that the kernel will have one of them before the next is added.
-	taken bool
-}
-
-// ranks counts every route, and the default routes that DHCPv4 may bring.
-func ranks(p *plan.Plan) map[plan.RouteRank]*rank {
-	all := map[plan.RouteRank]*rank{}
-	count := func(r model.Route) *rank {
-		key := plan.RankOf(r)
-		if all[key] == nil {
-			all[key] = new(rank)
-		}
-		all[key].routes++
-		return all[key]
-	}
+// countRanks counts the routes that the kernel cannot tell apart, with the
+// default routes that DHCPv4 may bring.
+func countRanks(p *plan.Plan) map[plan.RouteRank]int {
+	counts := map[plan.RouteRank]int{}
 	for _, l := range p.Links {
 		if l.DHCP4.Is(true) {
-			count(model.Route{To: netip.PrefixFrom(netip.IPv4Unspecified(), 0), Metric: l.DHCP4Overrides.RouteMetric}).taken = true
+			counts[plan.RankOf(model.Route{To: netip.PrefixFrom(netip.IPv4Unspecified(), 0), Metric: l.DHCP4Overrides.RouteMetric})]++
 		}
 		for _, r := range l.Routes {
-			count(r)
+			counts[plan.RankOf(r)]++
 		}
 	}
-	return all
+	return counts
 }
 
 func (i *iface) routes() {
@@ -46,19 +32,14 @@ func (i *iface) routes() {
 		}
 		hasGateway := false
 		for _, r := range i.RoutesOf(f) {
-			// "ip route add" fails for a second route of one rank. From the
-			// gateway option, that would also stop ifup.
-			verb, rank := "add", i.ranks[plan.RankOf(r)]
-			if rank.taken {
-				verb = "append"
-			}
-			rank.taken = true
-			if verb == "add" && !hasGateway && i.gateway(r) {
+			if !hasGateway && i.gateway(r) {
 				hasGateway = true
 				continue
 			}
+			// "ip route add" fails if the kernel has any route of this rank, and
+			// a lease or a router may have brought one, on any link.
 			words := plan.RouteWords(i.reachable(r), i.Device)
-			s.Run(syntax.PostUp, slices.Concat(ip, []string{"route", verb}, words)...)
+			s.Run(syntax.PostUp, slices.Concat(ip, []string{"route", "append"}, words)...)
 			s.Try(syntax.PreDown, slices.Concat(ip, []string{"route", "del"}, words)...)
 		}
 		for _, r := range i.RulesOf(f) {
@@ -70,13 +51,17 @@ func (i *iface) routes() {
 
 // fitsGateway reports whether the gateway option can say all of r.
 func (i *iface) fitsGateway(r model.Route) bool {
+	// If a route of this rank is there first, the option stops ifup for IPv4 and
+	// replaces it for IPv6. Any may be first, since links also start one by one.
+	if !plan.IsGateway(r) || i.ranks[plan.RankOf(r)] > 1 {
+		return false
+	}
 	if !i.ng {
 		// ifupdown always adds "onlink".
-		return plan.IsGateway(r) && !r.OnLink.Is(false)
+		return !r.OnLink.Is(false)
 	}
-	// Only some versions of ifupdown-ng add it. Both families share one metric,
-	// whose default of 1 would put the route behind others of its rank.
-	return plan.IsGateway(r) && !r.OnLink.Set && !r.Metric.Set && i.ranks[plan.RankOf(r)].routes == 1
+	// Only some versions of ifupdown-ng add it, and both families share one metric.
+	return !r.OnLink.Set && !r.Metric.Set
 }
 
 // gateway writes r as the gateway of a static stanza, if it can.

@@ -77,8 +77,13 @@ func (s *State) meetsLink(c Check) (bool, string) {
 // name replaces "@0" and the like with that NIC's name.
 func (s *State) name(word string) string { return cmp.Or(s.nicNames[word], word) }
 
-// has takes a value with commas as several, all of which a list must hold.
+// has takes a value with commas as several, all of which a list must hold. A
+// prefix stands for any gateway in it.
 func (s *State) has(o object, f field) bool {
+	if prefix, err := netip.ParsePrefix(f.value); err == nil && f.key == "gateway" {
+		gateway, _ := netip.ParseAddr(o.get(f.key))
+		return prefix.Contains(gateway)
+	}
 	for value := range strings.SplitSeq(f.value, ",") {
 		if !slices.Contains(o[f.key], s.name(value)) {
 			return false

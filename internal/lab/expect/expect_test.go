@@ -76,6 +76,9 @@ func TestCompare(t *testing.T) {
 		"route 10.0.0.0/8 type=blackhole table=100":                            "",
 		"route 10.0.0.0/8 type=blackhole":                                      "10.0.0.0/8 gateway=none metric=0 table=100 scope=global type=blackhole",
 		"route ::/0 gateway=fe80::b metric=1024":                               "",
+		"route ::/0 gateway=fe80::/10":                                         "",
+		"no route ::/0 gateway=2001:db8::/32":                                  "",
+		"no route 198.51.100.1/32 gateway=0.0.0.0/0":                           "",
 		"no route ::/0 gateway=198.51.100.1":                                   "",
 
 		"rule src=192.0.2.10/32 dst=10.0.0.0/8 table=100": "",
