@@ -65,6 +65,11 @@ func (s *Stanza) Try(phase Phase, words ...string) {
 	s.command(s.file.join(string(phase), words...) + " 2>/dev/null")
 }
 
+// Retry is Run for a command that may fail for the first few seconds.
+func (s *Stanza) Retry(phase Phase, words ...string) {
+	s.command(s.file.join(string(phase)+" for _ in 1 2 3 4 5; do", words...) + " && break; sleep 1; done")
+}
+
 // Write is Run for writing a value to a file of the kernel's.
 func (s *Stanza) Write(phase Phase, path, value string) {
 	s.file.refuse(string(phase), bareWord(path))

@@ -18,7 +18,12 @@ func (i *iface) addStanzas() {
 	i.addStatic(plan.IPv4)
 	switch i.Auto6.Value {
 	case model.Auto6DHCP, model.Auto6Stateful:
-		i.add(plan.IPv6, "dhcp")
+		if i.ng && !i.DHCP4.Is(true) {
+			// A command runs the client: see dhcp6NG.
+			i.add(plan.IPv6, "auto")
+		} else {
+			i.add(plan.IPv6, "dhcp")
+		}
 	case model.Auto6Stateless, model.Auto6SLAAC:
 		i.add(plan.IPv6, "auto")
 	}

@@ -58,7 +58,7 @@ func (i *iface) bondIfenslave() {
 
 	// Pre-up commands run before ifenslave's hook has made the bond.
 	extra := slices.ContainsFunc(options, func(o plan.BondOption) bool { return !ifenslaveHas(o.Name) })
-	if extra || i.AcceptRA.Is(false) || i.Dynamic(plan.IPv6) {
+	if extra || i.refusesRA() || i.Dynamic(plan.IPv6) {
 		s.Try(syntax.PreUp, "ip", "link", "add", "dev", i.Device, "type", "bond")
 	}
 	for _, o := range options {

@@ -51,10 +51,16 @@ func resolvConf(p *plan.Plan) {
 		return
 	}
 	p.SetResolvConf(dns)
-	if at := slices.IndexFunc(p.Links, func(l *plan.Link) bool { return l.DHCP4.Is(true) }); at >= 0 {
+	if at := slices.IndexFunc(p.Links, runsClient); at >= 0 {
 		l := p.Links[at]
-		warning := diag.Warnf(l.DHCP4.Pos, "%s: the DHCP client will replace the DNS settings in resolv.conf with those of its lease", l.ID)
+		pos := l.Auto6.Pos
+		if l.DHCP4.Is(true) {
+			pos = l.DHCP4.Pos
+		}
+		warning := diag.Warnf(pos, "%s: the DHCP client will replace the DNS settings in resolv.conf with those of its lease", l.ID)
 		warning.Setting = "nameservers.addresses"
 		p.Diagnostics.Add(warning.Advise("install resolvconf, which merges the two"))
 	}
 }
+
+func runsClient(l *plan.Link) bool { return l.DHCP4.Is(true) || runsDHCP6(l) }

@@ -50,16 +50,19 @@ func (i *iface) dhcp4(s stanza) {
 	}
 }
 
+func runsDHCP6(l *plan.Link) bool {
+	return l.Auto6.Is(model.Auto6DHCP) || l.Auto6.Is(model.Auto6Stateful) || l.Auto6.Is(model.Auto6Stateless)
+}
+
 func (i *iface) dhcp6(s stanza) {
-	stateless := i.Auto6.Is(model.Auto6Stateless)
 	switch {
-	case i.ng && (s.method == "dhcp" || stateless):
+	case i.ng && runsDHCP6(i.Link):
 		i.dhcp6NG(s)
 	case i.ng && i.DHCP4.Is(true) && i.Auto6.Is(model.Auto6SLAAC):
 		i.plan.Diagnostics.Add(diag.Notef(i.Auto6.Pos, "%s: if the DHCP client is dhcpcd, it also does SLAAC, and may not make the address from the MAC", i.ID).
 			Advise(`where the network allows only that address, as OpenStack does, set "slaac hwaddr" in dhcpcd.conf`))
 	case i.ng || s.method == "dhcp":
-	case stateless:
+	case i.Auto6.Is(model.Auto6Stateless):
 		s.Set("dhcp", "1")
 	default:
 		s.Set("dhcp", "0")
@@ -71,11 +74,12 @@ func (i *iface) dhcp6(s stanza) {
 }
 
 // dhcp6NG deals with ifupdown-ng's having one DHCP client for both families.
-// Of those that it runs, only dhcpcd does IPv6.
+// Of those that it runs, only dhcpcd does IPv6. Its dhcp method cannot keep
+// that from IPv4, since releases up to 0.12 do not read dhcp-opts.
 func (i *iface) dhcp6NG(s stanza) {
 	if !i.DHCP4.Is(true) {
-		s.Set("dhcp-program", "dhcpcd")
-		s.Set("dhcp-opts", "--noipv4")
+		s.Run(syntax.PostUp, "dhcpcd", "--ipv6only", i.Device)
+		s.Try(syntax.PreDown, "dhcpcd", "--ipv6only", "--release", i.Device)
 	}
 	i.plan.Diagnostics.Add(diag.Notef(i.Auto6.Pos, "%s: DHCPv6 under ifupdown-ng needs dhcpcd", i.ID).Advise("install it with: apk add dhcpcd"))
 }
@@ -104,6 +108,13 @@ func (i *iface) loseOverrides(f plan.Family) {
 	}
 }
 
+// refusesRA also holds for a bridge's port, which is up before it joins. What it
+// took from a router meanwhile would stay, and draw traffic that it cannot carry.
+func (i *iface) refusesRA() bool {
+	bridged := i.Master != nil && i.Master.Kind == model.KindBridge
+	return i.AcceptRA.Is(false) || (bridged && !i.Dynamic(plan.IPv6))
+}
+
 // advertisements tells the kernel what to take from router advertisements.
 func (i *iface) advertisements() {
 	if !i.ng {
@@ -112,7 +123,7 @@ func (i *iface) advertisements() {
 	// The first stanza brings the link up, and an advertisement can come at once.
 	s, phase := i.first(), i.early()
 	switch {
-	case i.AcceptRA.Is(false):
+	case i.refusesRA():
 		s.Write(phase, i.sysctl6("accept_ra"), "0")
 		if phase == syntax.PostUp {
 			s.Try(phase, "ip", "-6", "route", "flush", "dev", i.Device, "proto", "ra")

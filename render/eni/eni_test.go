@@ -133,6 +133,14 @@ config:
 		Input: `{version: 2, ethernets: {eth0: {dhcp4: true, accept-ra: false}}}`,
 		Has:   []string{"iface eth0 inet dhcp\n    accept_ra 0\n    pre-up echo 0 > /proc/sys/net/ipv6/conf/eth0/accept_ra || true\n"},
 	}, {
+		Name:  "a bridge's port must not heed a router before it joins",
+		Input: `{version: 2, ethernets: {eth0: {}, eth1: {}}, bonds: {bond0: {interfaces: [eth1]}}, bridges: {br0: {interfaces: [eth0, bond0], accept-ra: true}}}`,
+		Has: []string{
+			"iface eth0 inet manual\n    pre-up echo 0 > /proc/sys/net/ipv6/conf/eth0/accept_ra || true\n",
+			"pre-up ip link add dev bond0 type bond 2>/dev/null || true\n    pre-up echo 0 > /proc/sys/net/ipv6/conf/bond0/accept_ra || true\n",
+		},
+		Lacks: []string{"eth1/accept_ra", "br0/accept_ra"},
+	}, {
 		Name:  "a bridge does not exist that early",
 		Input: `{version: 2, bridges: {br0: {accept-ra: false}}}`,
 		Has:   []string{"post-up echo 0 > /proc/sys/net/ipv6/conf/br0/accept_ra", "post-up ip -6 route flush dev br0 proto ra"},
@@ -238,6 +246,11 @@ iface eth0 inet static
 	}, {
 		Name:    "where a DHCP client would overwrite it",
 		Input:   `{version: 2, ethernets: {eth0: {dhcp4: true, nameservers: {addresses: [192.0.2.53]}}}}`,
+		Options: render.Options{NoResolvconf: true},
+		Lost:    []string{"nameservers.addresses"},
+	}, {
+		Name:    "as one for IPv6 would",
+		Input:   `{version: 2, ethernets: {eth0: {dhcp6: true, nameservers: {addresses: ["2001:db8::53"]}}}}`,
 		Options: render.Options{NoResolvconf: true},
 		Lost:    []string{"nameservers.addresses"},
 	}})

@@ -164,6 +164,7 @@ auto storage
 iface storage inet manual
     vlan-raw-device bond0
     vlan-id 210
+    pre-up echo 0 > /proc/sys/net/ipv6/conf/storage/accept_ra || true
 
 auto br0
 iface br0 inet dhcp
@@ -201,9 +202,14 @@ ethernets:
 		Name:    "DHCPv6 needs dhcpcd, and a rename eudev",
 		Input:   `{version: 2, ethernets: {a: {match: {driver: e1000}, set-name: lan0, dhcp6: true, optional: true}}}`,
 		Options: alpine,
-		Has:     []string{"auto lan0\niface lan0 inet6 dhcp\n    dhcp-program dhcpcd\n    dhcp-opts --noipv4\n"},
+		Has:     []string{"auto lan0\niface lan0 inet6 auto\n    post-up dhcpcd --ipv6only lan0 || true\n"},
 		Lost:    []string{"optional"},
 		Says:    []string{"mdev", "needs dhcpcd"},
+	}, {
+		Name:    "a route's source may still be tentative",
+		Input:   `{version: 2, ethernets: {eth0: {addresses: ["2001:db8::10/64"], routes: [{to: "2001:db8:9::/48", via: "2001:db8::1", from: "2001:db8::10"}]}}}`,
+		Options: alpine,
+		Has:     []string{"post-up for _ in 1 2 3 4 5; do ip -6 route append 2001:db8:9::/48 via 2001:db8::1 dev eth0 src 2001:db8::10 && break; sleep 1; done || true\n"},
 	}, {
 		Name:    "dhcpcd takes over SLAAC",
 		Input:   `{version: 1, config: [{type: physical, name: eth0, subnets: [{type: dhcp4}, {type: ipv6_slaac}]}]}`,

@@ -39,7 +39,12 @@ func (i *iface) routes() {
 			// "ip route add" fails if the kernel has any route of this rank, and
 			// a lease or a router may have brought one, on any link.
 			words := plan.RouteWords(i.reachable(r), i.Device)
-			s.Run(syntax.PostUp, slices.Concat(ip, []string{"route", "append"}, words)...)
+			add := s.Run
+			if i.ng && r.Source.Value.Is6() {
+				// The kernel refuses a source that is still tentative, and only ifupdown waits for that.
+				add = s.Retry
+			}
+			add(syntax.PostUp, slices.Concat(ip, []string{"route", "append"}, words)...)
 			s.Try(syntax.PreDown, slices.Concat(ip, []string{"route", "del"}, words)...)
 		}
 		for _, r := range i.RulesOf(f) {
