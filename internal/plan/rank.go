@@ -21,3 +21,8 @@ func RankOf(r model.Route) RouteRank {
 	}
 	return rank
 }
+
+// LeaseRank returns the rank of the default route that a DHCPv4 lease brings.
+func LeaseRank(metric model.Opt[uint32]) RouteRank {
+	return RankOf(model.Route{To: netip.PrefixFrom(netip.IPv4Unspecified(), 0), Metric: metric})
+}

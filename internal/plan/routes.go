@@ -44,10 +44,32 @@ func (p *Plan) settleRoute(l *Link, own *subnets, r *model.Route) {
 		LoseOpt(p, l, "routes.scope", r.Scope, `Linux refuses it on a route with a next hop; for a next hop outside the link's prefixes, use "on-link"`)
 		r.Scope = model.Opt[model.Scope]{}
 	}
+	if !l.Dynamic(FamilyOf(via)) {
+		inferOnLink(own, r)
+	}
+}
+
+func inferOnLink(own *subnets, r *model.Route) {
 	// Every IPv6 link has fe80::/64. IPv4's link-local range has no such standing.
-	if !r.OnLink.Set && own.find(via) == nil && !l.Dynamic(FamilyOf(via)) && (via.Is4() || !via.IsLinkLocalUnicast()) {
+	if via := r.Via.Value; r.Via.Set && !r.OnLink.Set && own.find(via) == nil && (via.Is4() || !via.IsLinkLocalUnicast()) {
 		r.OnLink = model.At(true, r.Via.Pos)
 	}
+}
+
+// AheadOfLeases returns some of l's routes, for a back end that adds them once,
+// and perhaps before a lease or an advertisement has come. A next hop that only
+// those would reach is on-link.
+func (l *Link) AheadOfLeases(routes []model.Route) []model.Route {
+	if len(routes) == 0 || (!l.Dynamic(IPv4) && !l.Dynamic(IPv6)) {
+		return routes
+	}
+	own := newSubnets()
+	own.addAddresses(l)
+	routes = slices.Clone(routes)
+	for i := range routes {
+		inferOnLink(own, &routes[i])
+	}
+	return routes
 }
 
 func (p *Plan) placeGlobalRoutes() map[*Link][]model.Route {

@@ -91,7 +91,7 @@ func (s subject) dynamic() {
 // supplied returns the usable addresses that came from the network. Most
 // clients give a lease a lifetime. An address without one counts only where a
 // client is seen at work: the lease or the advertised prefix may be endless,
-// or the client udhcpc.
+// or the client udhcpc or wicked.
 func (s subject) supplied(f plan.Family) []kernel.Address {
 	if len(s.have.Addresses) == 0 {
 		return nil
@@ -126,11 +126,16 @@ func (s subject) leaseRoutes() {
 	}
 }
 
-// dhcpClients returns the arguments of the DHCP clients that run for one link
-// each. The link's name is among them.
-func dhcpClients(proc string) map[string]bool {
+// dhcpClients returns the links that wicked has a lease for, and the arguments of
+// the DHCP clients that run for one link each. The link's name is among those.
+func dhcpClients(root string) map[string]bool {
 	words := map[string]bool{}
-	processes, _ := filepath.Glob(filepath.Join(proc, "[0-9]*"))
+	const prefix, suffix = "leaseinfo.", ".dhcp.ipv4"
+	leases, _ := filepath.Glob(filepath.Join(root, "run/wicked", prefix+"*"+suffix))
+	for _, lease := range leases {
+		words[strings.TrimSuffix(strings.TrimPrefix(filepath.Base(lease), prefix), suffix)] = true
+	}
+	processes, _ := filepath.Glob(filepath.Join(root, "proc/[0-9]*"))
 	for _, process := range processes {
 		name, _ := os.ReadFile(filepath.Join(process, "comm"))
 		if !slices.Contains([]string{"dhclient", "udhcpc", "udhcpc6", "dhcpcd"}, strings.TrimSpace(string(name))) {

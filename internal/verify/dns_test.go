@@ -58,11 +58,12 @@ func TestServersThatResolvConfCannotShow(t *testing.T) {
 
 func TestDHCPClients(t *testing.T) {
 	got := dhcpClients(roottest.Dir(t, roottest.Files{
-		"7/comm": "udhcpc\n", "7/cmdline": "/sbin/udhcpc\x00-i\x00eth0\x00",
-		"8/comm": "dhcpcd\n", "8/cmdline": "dhcpcd: eth1 [ip4]",
-		"9/comm": "tcpdump\n", "9/cmdline": "tcpdump\x00-i\x00eth2\x00",
+		"proc/7/comm": "udhcpc\n", "proc/7/cmdline": "/sbin/udhcpc\x00-i\x00eth0\x00",
+		"proc/8/comm": "dhcpcd\n", "proc/8/cmdline": "dhcpcd: eth1 [ip4]",
+		"proc/9/comm": "tcpdump\n", "proc/9/cmdline": "tcpdump\x00-i\x00eth2\x00",
+		"run/wicked/leaseinfo.eth2.static.ipv4": "", "run/wicked/leaseinfo.eth3.5.dhcp.ipv4": "",
 	}))
-	if !got["eth0"] || !got["eth1"] || got["eth2"] {
+	if !got["eth0"] || !got["eth1"] || !got["eth3.5"] || got["eth2"] {
 		t.Errorf("got %v", got)
 	}
 }

@@ -24,7 +24,7 @@ type Snapshot struct {
 	// Devices are NetworkManager's, by name. It is empty unless that runs.
 	Devices map[string]Device
 	// DHCPClients holds the names of the links that a dhclient, udhcpc or
-	// dhcpcd process was started for.
+	// dhcpcd process was started for, or that wicked has a lease for.
 	DHCPClients map[string]bool
 	// Notes say what could not be read.
 	Notes diag.List
@@ -115,7 +115,7 @@ func Read(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{State: state, DHCPClients: dhcpClients("/proc")}
+	s := &Snapshot{State: state, DHCPClients: dhcpClients("/")}
 	bus := openBus(ctx)
 	defer bus.close()
 	if s.Devices, err = bus.devices(); err != nil {

@@ -15,7 +15,7 @@ func countRanks(p *plan.Plan) map[plan.RouteRank]int {
 	counts := map[plan.RouteRank]int{}
 	for _, l := range p.Links {
 		if l.DHCP4.Is(true) {
-			counts[plan.RankOf(model.Route{To: netip.PrefixFrom(netip.IPv4Unspecified(), 0), Metric: l.DHCP4Overrides.RouteMetric})]++
+			counts[plan.LeaseRank(l.DHCP4Overrides.RouteMetric)]++
 		}
 		for _, r := range l.Routes {
 			counts[plan.RankOf(r)]++
@@ -31,14 +31,14 @@ func (i *iface) routes() {
 			ip = append(ip, "-6")
 		}
 		hasGateway := false
-		for _, r := range i.RoutesOf(f) {
+		for _, r := range i.AheadOfLeases(i.RoutesOf(f)) {
 			if !hasGateway && i.gateway(r) {
 				hasGateway = true
 				continue
 			}
 			// "ip route add" fails if the kernel has any route of this rank, and
 			// a lease or a router may have brought one, on any link.
-			words := plan.RouteWords(i.reachable(r), i.Device)
+			words := plan.RouteWords(r, i.Device)
 			add := s.Run
 			if i.ng && r.Source.Value.Is6() {
 				// The kernel refuses a source that is still tentative, and only ifupdown waits for that.
@@ -92,14 +92,4 @@ func (i *iface) gateway(r model.Route) bool {
 // staticFor returns the index of the stanza whose prefix holds addr, or -1.
 func (i *iface) staticFor(addr netip.Addr) int {
 	return slices.IndexFunc(i.stanzas, func(s stanza) bool { return s.address.Prefix.Contains(addr) })
-}
-
-// reachable marks a next hop as on-link if only a lease or an advertisement
-// would make it so. The command runs once, and may run before either has come.
-func (i *iface) reachable(r model.Route) model.Route {
-	via := r.Via.Value
-	if r.Via.Set && !r.OnLink.Set && i.Dynamic(plan.FamilyOf(via)) && i.staticFor(via) < 0 && (via.Is4() || !via.IsLinkLocalUnicast()) {
-		r.OnLink = model.Some(true)
-	}
-	return r
 }

@@ -44,7 +44,7 @@ func (f *redHat) forScripts(dns machineDNS, ranks *ranker) {
 	f.defaultRoute()
 	for _, family := range plan.Families() {
 		f.scriptsRoutes(family, ranks)
-		f.scriptsDHCP(family)
+		f.scriptsDHCP(family, ranks)
 	}
 	f.timeServers()
 	f.scriptsDNS(dns)
@@ -108,7 +108,7 @@ func (f *redHat) scriptsRoutes(family plan.Family, ranks *ranker) {
 	routes := f.RoutesOf(family)
 	if family == plan.IPv6 {
 		// The flag reached IPv6 in Linux 4.16, and RHEL 7 has 3.10.
-		routes = withHostRoutes(routes)
+		routes = withHostRoutes(f.AheadOfLeases(routes))
 	}
 	routes = ranks.separate(f.Link, routes)
 	// ifup applies the gateway variable only within the first static prefix.
@@ -132,7 +132,7 @@ func (f *redHat) scriptsRoutes(family plan.Family, ranks *ranker) {
 
 // scriptsDHCP writes the variables of ifup-eth and dhclient-script. Those for
 // the host name and DNS serve both families.
-func (f *redHat) scriptsDHCP(family plan.Family) {
+func (f *redHat) scriptsDHCP(family plan.Family, ranks *ranker) {
 	if !f.Dynamic(family) {
 		f.p.LoseIdleDHCP(f.Link, family, false)
 		return
@@ -165,7 +165,7 @@ func (f *redHat) scriptsDHCP(family plan.Family) {
 		f.vars.Set("DEFROUTE", "no")
 		f.loseOtherLeaseRoutes("leave the options for static routes out of the request in dhclient.conf")
 	}
-	f.setNumber("METRIC", o.RouteMetric)
+	f.setNumber("METRIC", ranks.leaseMetric(f.Link))
 	if f.DHCPIdentifier.Is(model.IdentifierDUID) {
 		plan.LoseOpt(f.p, f.Link, "dhcp-identifier", f.DHCPIdentifier, why)
 	}

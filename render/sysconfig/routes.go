@@ -19,22 +19,47 @@ type ranker struct {
 	stated map[plan.RouteRank]bool
 	// last has, for each rank that is written, the highest metric tried for its rivals.
 	last map[plan.RouteRank]uint32
+	// spare is the lowest metric that no static route shares with a lease's.
+	spare uint32
 }
 
 func newRanker(p *plan.Plan) *ranker {
 	k := &ranker{p: p, stated: map[plan.RouteRank]bool{}, last: map[plan.RouteRank]uint32{}}
+	used := map[uint32]bool{}
 	for _, l := range p.Links {
 		for _, r := range l.Routes {
-			k.stated[plan.RankOf(r)] = true
+			rank := plan.RankOf(r)
+			k.stated[rank] = true
+			if r.To.Addr().Is4() && rank.Table == plan.MainTable {
+				used[rank.Metric] = true
+			}
+		}
+	}
+	for used[k.spare] {
+		k.spare++
+	}
+	for _, l := range p.Links {
+		if l.DHCP4.Is(true) && !l.DHCP4Overrides.UseRoutes.Is(false) {
+			rank := plan.LeaseRank(k.leaseMetric(l))
+			k.last[rank] = rank.Metric
 		}
 	}
 	return k
 }
 
+// leaseMetric returns the metric for the routes of l's DHCPv4 lease. A lease may
+// have a route to anywhere, and would displace a static one of the same metric.
+func (k *ranker) leaseMetric(l *plan.Link) model.Opt[uint32] {
+	if stated := l.DHCP4Overrides.RouteMetric; stated.Set || k.spare == 0 {
+		return stated
+	}
+	return model.Some(k.spare)
+}
+
 // separate returns l's routes, with the next free metric on each that has the
 // rank of an earlier one. That makes it the fallback, as on other back ends.
 func (k *ranker) separate(l *plan.Link, routes []model.Route) []model.Route {
-	const why = "an earlier route has the same destination and metric, and only one of them would be kept; give each a metric of its own"
+	const why = "a lease or an earlier route has the same destination and metric, and only one of them would be kept; give each a metric of its own"
 	kept := make([]model.Route, 0, len(routes))
 	for _, r := range routes {
 		rank := plan.RankOf(r)

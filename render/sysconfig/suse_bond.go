@@ -33,6 +33,10 @@ func (f *suse) wickedBond() {
 	if !byARP && f.Bond.MIIMon.Value == 0 {
 		options = append(options, plan.BondOption{Name: "miimon", Value: "100"})
 	}
+	// The kernel has one value by two names. wicked sets it from whichever differs.
+	if at := slices.IndexFunc(options, func(o plan.BondOption) bool { return o.Name == "num_grat_arp" }); at >= 0 {
+		options = slices.Insert(options, at+1, plan.BondOption{Name: "num_unsol_na", Value: options[at].Value})
+	}
 	f.bond("BONDING_MODULE_OPTS", options, "BONDING_SLAVE_")
 	plan.LosePortValues(f.p, f.Link, "bond.queue_id", f.Bond.QueueIDs, "wicked has no settings for a bond's ports")
 }

@@ -31,7 +31,7 @@ func (f *suse) ip(sysctls *syntax.Words, ranks *ranker) {
 	}
 	f.addresses()
 	for _, family := range plan.Families() {
-		f.dhcp(family)
+		f.dhcp(family, ranks)
 	}
 	f.routes(ranks)
 	f.rules()
@@ -86,7 +86,7 @@ func (f *suse) addresses() {
 
 // dhcp writes the variables of ifcfg-dhcp(5). It states "yes" as well as "no"
 // where /etc/sysconfig/network/dhcp may have another default.
-func (f *suse) dhcp(family plan.Family) {
+func (f *suse) dhcp(family plan.Family, ranks *ranker) {
 	if !f.Dynamic(family) {
 		f.p.LoseIdleDHCP(f.Link, family, false)
 		return
@@ -111,20 +111,20 @@ func (f *suse) dhcp(family plan.Family) {
 	refuse("ntp", o.UseNTP)
 	if family == plan.IPv4 {
 		refuse("mtu", o.UseMTU)
-		f.dhcp4()
+		f.dhcp4(ranks)
 	} else {
 		f.advertisements()
 	}
 	f.setIf(len(update) > 1, client+"UPDATE", strings.Join(update, ","))
 }
 
-func (f *suse) dhcp4() {
+func (f *suse) dhcp4(ranks *ranker) {
 	o := &f.DHCP4Overrides
 	f.setIf(o.UseRoutes.Set, "DHCLIENT_SET_DEFAULT_ROUTE", syntax.YesNo(o.UseRoutes.Value))
 	if o.UseRoutes.Is(false) {
 		f.loseOtherLeaseRoutes("see route-options in wicked-config(5)")
 	}
-	f.setNumber("DHCLIENT_ROUTE_PRIORITY", o.RouteMetric)
+	f.setNumber("DHCLIENT_ROUTE_PRIORITY", ranks.leaseMetric(f.Link))
 	f.setIf(f.DHCPIdentifier.Is(model.IdentifierMAC), "DHCLIENT_CREATE_CID", "rfc2132")
 	f.setIf(f.DHCPIdentifier.Is(model.IdentifierDUID), "DHCLIENT_CREATE_CID", "rfc4361")
 }
@@ -146,7 +146,7 @@ func (f *suse) advertisements() {
 // routes writes ifroute(5)'s columns: destination, gateway, netmask, link, options.
 func (f *suse) routes(ranks *ranker) {
 	var lines syntax.Words
-	for _, r := range ranks.separate(f.Link, withHostRoutes(f.Routes)) {
+	for _, r := range ranks.separate(f.Link, withHostRoutes(f.AheadOfLeases(f.Routes))) {
 		words := []string{r.To.String(), "-", "-", f.Device}
 		if r.Via.Set {
 			words[1] = r.Via.Value.String()

@@ -50,6 +50,10 @@ func TestSUSEBonds(t *testing.T) {
 		Has:   list{"BONDING_MASTER=yes\nBONDING_MODULE_OPTS=\"mode=802.3ad xmit_hash_policy=layer3+4 miimon=50\"\nBONDING_SLAVE_0=eth0\nBONDING_SLAVE_1=eth1\n"},
 		Files: files{"ifcfg-eth1": "BOOTPROTO=none\nSTARTMODE=hotplug\n"},
 	}, {
+		Name:  "wicked would reset num_grat_arp from its other name",
+		Input: bond("mode: active-backup, gratuitous-arp: 3"),
+		Has:   list{"num_grat_arp=3 num_unsol_na=3"},
+	}, {
 		Name:  "wicked rejects a bond with no monitor",
 		Input: bond("mode: active-backup"),
 		Has:   list{`BONDING_MODULE_OPTS="mode=active-backup miimon=100"`},
@@ -139,6 +143,17 @@ default fe80::1 - eth0 metric 9
 			"  eth1: {addresses: [192.0.2.6/32], routes: [{to: default, via: 198.51.100.1, metric: 5}]}",
 		Files: files{"ifroute-eth1": "198.51.100.1/32 - - eth1 metric 1\ndefault 198.51.100.1 - eth1 metric 6\n"},
 		Says:  list{"198.51.100.1/32 gets the metric 1"}, Lost: list{"routes.metric"},
+	}, {
+		Name:  "wicked adds static routes before a lease has come, and would skip one that the lease has too",
+		Input: eth0("dhcp4: true, routes: [{to: 10.0.0.0/8, via: 192.0.2.2}, {to: default, via: 192.0.2.2, metric: 1}]"),
+		Files: files{
+			"ifroute-eth0": "192.0.2.2/32 - - eth0\n10.0.0.0/8 192.0.2.2 - eth0\ndefault 192.0.2.2 - eth0 metric 1\n",
+			"ifcfg-eth0":   "BOOTPROTO=dhcp4\nDHCLIENT_ROUTE_PRIORITY=2\nSTARTMODE=auto\n",
+		},
+	}, {
+		Name:  "a lease keeps the metric that it is given",
+		Input: v2 + "ethernets:\n  eth0: {addresses: [192.0.2.5/24], routes: [{to: default, via: 192.0.2.1, metric: 5}]}\n  eth1: {dhcp4: true, dhcp4-overrides: {route-metric: 5}}",
+		Has:   list{"default 192.0.2.1 - eth0 metric 6\n", "DHCLIENT_ROUTE_PRIORITY=5\n"}, Lost: list{"routes.metric"},
 	}, {
 		Name:  "no metric is left",
 		Input: eth0(dualStack + "routes: [{to: default, via: 192.0.2.1, metric: 4294967295}, {to: default, via: 192.0.2.2, metric: 4294967295}]"),
