@@ -130,16 +130,25 @@ is_done() {
 	esac
 }
 
-backend_sample() {
-	chrt --idle --pid 0 $$
+await_lull() {
 	read_idle
 	lull=$((idle + 60)) tries=0
 	while [ $idle -lt $lull ] && [ $((tries += 1)) -le 60 ]; do
 		sleep 0.7
 		read_idle
 	done
+}
+
+# A back end that waits for a lease is given a few lulls to finish in.
+backend_sample() {
+	chrt --idle --pid 0 $$
+	done=false
+	for _ in 1 2 3 4; do
+		await_lull
+		is_done && done=true && break
+	done
 	chrt --other --pid 0 $$
-	if is_done; then echo true $idle; else echo false $idle; fi
+	echo $done $idle
 }
 
 backend_log() {

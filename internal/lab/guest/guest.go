@@ -119,7 +119,11 @@ func (g *Guest) Plug(ctx context.Context, nics ...NIC) error {
 	script := fmt.Sprintf("printf %%s %s >/%s\nudevadm control --reload --stop-exec-queue", Quote(string(rules.Data)), rules.Path)
 	if g.backend == Netplan {
 		// At boot, netplan's generator has written its rules before udev starts.
-		script = "systemctl daemon-reload\n" + script
+		// Having systemd run it, by a reload, would take seconds.
+		script = `cd /run/systemd
+rm -f generator/netplan.stamp
+/usr/lib/systemd/system-generators/netplan $PWD/generator $PWD/generator.early $PWD/generator.late || true
+` + script
 	}
 	if _, err := g.Output(ctx, script); err != nil {
 		return err
