@@ -31,7 +31,7 @@ func writeRedHat(p *plan.Plan) {
 	if p.Options.NetworkScripts {
 		ranks = newRanker(p)
 	}
-	usesIPv6 := false
+	usesIPv6, order := false, turns{}
 	for _, l := range p.Links {
 		if l.Kind == model.KindLoopback {
 			if !loopbackNeedsFile(p, l, resolvConf) {
@@ -43,6 +43,7 @@ func writeRedHat(p *plan.Plan) {
 		f := redHat{ifcfg: ifcfg{Link: l, p: p, dir: "etc/sysconfig/network-scripts/"}, resolvConf: resolvConf}
 		f.link()
 		if p.Options.NetworkScripts {
+			f.name = order.fileName(p, l)
 			f.forScripts(dns, ranks)
 		} else {
 			f.forNetworkManager(builder.Profile(l))

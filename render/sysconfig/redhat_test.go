@@ -194,6 +194,21 @@ func TestNetworkManager(t *testing.T) {
 
 func TestNetworkScripts(t *testing.T) {
 	run(t, render.RedHat, true, []rendertest.Case{{
+		Name: "the network service goes by file names, and must meet a VLAN after its parent",
+		Input: v2 + `ethernets: {eth0: {}, eth1: {}, eth2: {}}
+bonds: {bond0: {interfaces: [eth0]}, bond10: {interfaces: [eth2]}}
+bridges: {br0: {interfaces: [eth1]}}
+vlans:
+  admin: {id: 1, link: bond0, routes: [{to: 10.0.0.0/8}]}
+  bond2: {id: 2, link: bond10}
+  bond11: {id: 3, link: bond10}
+  bond0.4: {id: 4, link: bond0}
+  data: {id: 5, link: br0}
+  guests: {id: 6, link: br0}
+  inner: {id: 7, link: bond0.4}`,
+		Has:  list{"/ifcfg-bond0~admin\n", "/route-bond0~admin\n", "/ifcfg-bond10~bond2\n", "/ifcfg-bond11\n", "/ifcfg-bond0.4\n", "/ifcfg-eth1~data\n", "/ifcfg-guests\n"},
+		Lost: list{"link"},
+	}, {
 		Name:  "rules have files of their own",
 		Input: eth0(policy),
 		Files: files{"/rule-eth0": "priority 300 from 192.0.2.0/24 table 120\n", "rule6-eth0": "from 2001:db8::/64 table 120\n"},

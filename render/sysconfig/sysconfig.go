@@ -7,6 +7,7 @@
 package sysconfig
 
 import (
+	"cmp"
 	"net"
 	"slices"
 	"strconv"
@@ -41,14 +42,16 @@ const mode = 0o644
 // An ifcfg is one link's files in the making.
 type ifcfg struct {
 	*plan.Link
-	p    *plan.Plan
-	dir  string
+	p   *plan.Plan
+	dir string
+	// name ends the names of the files, if that is not to be the link's name.
+	name string
 	vars syntax.Vars
 }
 
 // addFile adds the link's file of one sort: "ifcfg", "route6".
 func (f *ifcfg) addFile(sort string, w syntax.Writer) {
-	name := f.Device
+	name := cmp.Or(f.name, f.Device)
 	if name == "" {
 		// A colon would make it the file of an alias.
 		name = strings.ReplaceAll(f.ID, ":", "_")
