@@ -78,6 +78,14 @@ func (p *Plan) LoseConnectedMode(l *Link) {
 	}
 }
 
+// LoseBridgeIPv6MTU reports a setting that networkd applies too early.
+func (p *Plan) LoseBridgeIPv6MTU(l *Link) {
+	if l.Kind == model.KindBridge && len(l.Ports) > 0 && l.IPv6MTU.Value != l.MTU.Value {
+		LoseOpt(p, l, "ipv6-mtu", l.IPv6MTU,
+			`it is written, but systemd 257 sets it before the bridge has carrier, at which the kernel resets it; give the IPv6 routes an "mtu"`)
+	}
+}
+
 // TooSmallForIPv6 reports whether l has an MTU that systemd-networkd would raise
 // to 1280 only for the sake of a link-local address that nothing asks for.
 func (l *Link) TooSmallForIPv6() bool {

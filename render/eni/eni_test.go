@@ -88,6 +88,7 @@ iface eth0 inet6 static
     address 2001:db8::10/64
     mtu 1400
     gateway fe80::1
+    post-up echo 1400 > /proc/sys/net/ipv6/conf/eth0/mtu || true
 `},
 	}, {
 		Name:  "advertisements beside DHCPv4 get a stanza of their own",
@@ -97,6 +98,11 @@ iface eth0 inet6 static
 		Name:  "both families state the MTU",
 		Input: `{version: 2, ethernets: {eth0: {mtu: 9000, addresses: ["2001:db8::2/64", 192.0.2.2/24]}}}`,
 		Has:   []string{"    address 192.0.2.2/24\n    mtu 9000\n", "    address 2001:db8::2/64\n    mtu 9000\n"},
+	}, {
+		Name:  "a bridge's ports do not get its MTU for IPv6",
+		Input: `{version: 2, ethernets: {eth0: {}}, bridges: {br0: {interfaces: [eth0], ipv6-mtu: 1280, addresses: ["2001:db8::2/64"]}}}`,
+		Has:   []string{"post-up echo 1280 > /proc/sys/net/ipv6/conf/br0/mtu"},
+		Lacks: []string{"mtu 1280"},
 	}, {
 		Name:  "the dhcp method ignores mtu",
 		Input: `{version: 2, ethernets: {eth0: {dhcp4: true, mtu: 1450, dhcp4-overrides: {route-metric: 250, use-routes: true}}}}`,

@@ -92,13 +92,13 @@ func (i *iface) mtu() {
 		}
 		return
 	}
-	// Setting the link's MTU resets IPv6's, so this comes last.
+	// cloud-init has the option, which bridge-utils would take for the ports' MTU.
 	last := i.last()
-	if !i.ng && last.family == plan.IPv6 && last.method == "static" && (len(i.stanzas) > 1 || !mtu.Set) {
+	if !i.ng && last.family == plan.IPv6 && last.method == "static" && (len(i.stanzas) > 1 || (!mtu.Set && i.Kind != model.KindBridge)) {
 		last.Set("mtu", plan.Number(i.IPv6MTU.Value))
-	} else {
-		last.Write(syntax.PostUp, i.sysctl6("mtu"), plan.Number(i.IPv6MTU.Value))
 	}
+	// The kernel resets IPv6's MTU with the link's, and when carrier first comes.
+	last.Write(syntax.PostUp, i.sysctl6("mtu"), plan.Number(i.IPv6MTU.Value))
 }
 
 // sysctl6 returns the path of one of the link's IPv6 settings.

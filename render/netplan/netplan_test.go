@@ -132,6 +132,11 @@ bonds: {bond0: {interfaces: [eth0], parameters: {resend-igmp: 0}}}
 bridges: {br0: {interfaces: [eth1], parameters: {priority: 0, port-priority: {eth1: 0}}}}`,
 		Lost: []string{"bond.resend_igmp", "bridge.priority", "bridge.port-priority"},
 	}, {
+		Name:  "networkd cannot keep a bridge's MTU for IPv6",
+		Input: `{version: 2, ethernets: {eth0: {}}, bridges: {br0: {interfaces: [eth0], ipv6-mtu: 1280, dhcp6: true}}}`,
+		Has:   []string{"ipv6-mtu: 1280\n"},
+		Lost:  []string{"ipv6-mtu"},
+	}, {
 		Name:  "a bond option without a key is lost unless it is the default",
 		Input: `{version: 2, bonds: {bond0: {parameters: {mii-monitor-interval: 100}}}}`,
 		Edit: func(c *model.Config) {

@@ -158,6 +158,11 @@ bridges: {br0: {interfaces: [port], parameters: {stp: false, forward-delay: 0, h
 		Has:   []string{"ConfigureWithoutCarrier=yes\n"},
 		Lost:  []string{"bridge.priority"},
 	}, {
+		Name:  "a bridge's carrier comes after its MTU for IPv6, and resets it",
+		Input: `{version: 2, ethernets: {eth0: {}}, bridges: {br0: {interfaces: [eth0], ipv6-mtu: 1280, dhcp6: true}}}`,
+		Has:   []string{"IPv6MTUBytes=1280\n"},
+		Lost:  []string{"ipv6-mtu"},
+	}, {
 		Name:  "ports cannot have all IP settings",
 		Input: `{version: 2, ethernets: {eth0: {dhcp4: true}, eth1: {dhcp4: true, dhcp6: true}}, bonds: {bond0: {interfaces: [eth0]}}, bridges: {br0: {interfaces: [eth1]}}}`,
 		Lost:  []string{"dhcp4", "dhcp6"},
