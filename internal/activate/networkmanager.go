@@ -56,8 +56,12 @@ func (nm networkManager) Down(ctx context.Context, links []Link) ([]Link, error)
 	return was, err
 }
 
-func (nm networkManager) Load(ctx context.Context, _ []Link) error {
+func (nm networkManager) Load(ctx context.Context, links []Link) error {
 	_, err := nm.run(ctx, "nmcli", "connection", "reload")
+	if err == nil && slices.ContainsFunc(links, func(l Link) bool { return l.Parent != "" }) {
+		// A VLAN's profile that is read before its parent's gets no device until it is read again.
+		_, err = nm.run(ctx, "nmcli", "connection", "reload")
+	}
 	if notRunning(err) && HasSystemd() {
 		_, err = nm.run(ctx, "systemctl", "start", "NetworkManager.service")
 		return err

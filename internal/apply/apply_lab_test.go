@@ -65,6 +65,7 @@ bonds:
 vlans:
   vlan100: {id: 100, link: bond0, addresses: [10.100.0.10/24]}
   vlan200: {id: 200, link: bond0}
+  lan1.7: {id: 7, link: static} # its file sorts before its parent's
 bridges:
   br0:
     interfaces: [vlan200]
@@ -175,7 +176,7 @@ func (m machine) removesLeftovers() {
 	m.undisturbed([]string{"eth0"}, func() { m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, ""), "--wait 4m", 0) })
 	m.reaches("192.0.2.1", "198.51.100.1", "10.100.0.1")
 	m.shows("ip addr show lan1", "mtu 1500", "ether 52:54:00:00:00:01", "!198.51.100.11", "!2001:db8:1::10")
-	m.shows("ip link; ip rule; ip route show table all", "!br0", "!vlan200", "!lookup 77", "!table 77", "!blackhole", "!203.0.113.0")
+	m.shows("ip link; ip rule; ip route show table all", "!br0", "!vlan200", "!lan1.7", "!lookup 77", "!table 77", "!blackhole", "!203.0.113.0")
 	m.shows("ip -d link show bond0", "miimon 300", "updelay 0", "!primary port1")
 	m.shows(showDNS, "198.51.100.54", "!198.51.100.53", "!old.example")
 }
