@@ -112,7 +112,8 @@ func (s *State) addHops(route Route, r netlink.Route) {
 	if len(hops) == 0 {
 		hops = []*netlink.NexthopInfo{{LinkIndex: r.LinkIndex, Gw: r.Gw, Via: r.Via, Flags: r.Flags}}
 	}
-	for _, hop := range hops {
+	for i, hop := range hops {
+		route.Merged = i > 0 && route.To.Addr().Is6()
 		route.Via, route.OnLink = addrOf(hop.Gw), hop.Flags&unix.RTNH_F_ONLINK != 0
 		if via, ok := hop.Via.(*netlink.Via); ok {
 			route.Via = addrOf(via.Addr)

@@ -139,6 +139,9 @@ type Route struct {
 	Scope              model.Scope
 	OnLink             bool
 	Origin             Origin
+	// Merged says that this is a later hop of a multipath route, for which the
+	// kernel shows the Source and MTU of the first. IPv6 merges routes of one rank.
+	Merged bool
 }
 
 // Static reports whether an administrator or a back end's file asked for r.

@@ -79,7 +79,7 @@ func routeFits(want model.Route, r kernel.Route) bool {
 	return r.To == want.To && r.Via == via.WithZone("") && r.Type == want.Type.Or(model.RouteUnicast) &&
 		(r.Table == plan.Table(want.Table) || local) &&
 		(!want.Metric.Set || sameMetric(r, want.Metric.Value)) &&
-		want.MTU.Or(r.MTU) == r.MTU && want.Source.Or(r.Source) == r.Source &&
+		(r.Merged || (want.MTU.Or(r.MTU) == r.MTU && want.Source.Or(r.Source) == r.Source)) &&
 		(r.To.Addr().Is6() || want.Scope.Or(r.Scope) == r.Scope)
 }
 

@@ -21,7 +21,7 @@ ethernets:
       - {to: 10.1.0.0/16, via: 192.0.2.1, from: 192.0.2.10, mtu: 1280}
       - {to: 10.2.0.0/16, scope: link}
       - {to: "::/0", via: "fe80::1"}
-      - {to: "::/0", via: "fe80::2"}
+      - {to: "::/0", via: "fe80::2", from: "2001:db8::10"}
       - {to: "2001:db8:6::/48", type: unreachable}
   port: {}
 bridges:
@@ -55,7 +55,8 @@ func TestTheRealKernel(t *testing.T) {
 			ip route add default via 198.51.100.1 dev wan0 onlink metric 50
 			ip route add 10.1.0.0/16 via 192.0.2.1 src 192.0.2.10 mtu 1280
 			ip route add 10.2.0.0/16 dev wan0
-			ip -6 route add default nexthop via fe80::1 dev wan0 nexthop via fe80::2 dev wan0
+			ip -6 route add default via fe80::1 dev wan0
+			ip -6 route append default via fe80::2 dev wan0 src 2001:db8::10
 			ip -6 route add unreachable 2001:db8:6::/48`)
 		lease := exec.CommandContext(t.Context(), "sh", "-c", "sleep 0.3; ip addr add 10.0.0.7/24 dev br0 valid_lft 600 preferred_lft 600")
 		if err := lease.Start(); err != nil {
