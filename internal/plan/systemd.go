@@ -78,11 +78,12 @@ func (p *Plan) LoseConnectedMode(l *Link) {
 	}
 }
 
-// LoseBridgeIPv6MTU reports a setting that networkd applies too early.
-func (p *Plan) LoseBridgeIPv6MTU(l *Link) {
-	if l.Kind == model.KindBridge && len(l.Ports) > 0 && l.IPv6MTU.Value != l.MTU.Value {
+// LoseEarlyIPv6MTU reports a setting that networkd applies too early. It holds
+// only by a race, which a real NIC and a bridge always lose.
+func (p *Plan) LoseEarlyIPv6MTU(l *Link) {
+	if l.Kind != model.KindLoopback && l.IPv6MTU.Value != l.MTU.Value {
 		LoseOpt(p, l, "ipv6-mtu", l.IPv6MTU,
-			`it is written, but systemd 257 sets it before the bridge has carrier, at which the kernel resets it; give the IPv6 routes an "mtu"`)
+			`it is written, but systemd 257 sets it as the link goes up, and the kernel resets it when carrier comes; give the IPv6 routes an "mtu"`)
 	}
 }
 

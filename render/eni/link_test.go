@@ -211,6 +211,13 @@ ethernets:
 		Options: alpine,
 		Has:     []string{"post-up for _ in 1 2 3 4 5; do ip -6 route append 2001:db8:9::/48 via 2001:db8::1 dev eth0 src 2001:db8::10 && break; sleep 1; done || true\n"},
 	}, {
+		Name: "dhcpcd removes another default route from its link",
+		Input: `{version: 2, ethernets: {eth0: {dhcp4: true, addresses: ["2001:db8::10/64"],
+  routes: [{to: default, via: 192.0.2.1, metric: 50}, {to: default, via: 192.0.2.1, table: 7}, {to: default, via: "2001:db8::1"}]}}}`,
+		Options: alpine,
+		Has:     []string{"default via 192.0.2.1 dev eth0 metric 50"},
+		Lost:    []string{"routes"},
+	}, {
 		Name:    "dhcpcd takes over SLAAC",
 		Input:   `{version: 1, config: [{type: physical, name: eth0, subnets: [{type: dhcp4}, {type: ipv6_slaac}]}]}`,
 		Options: alpine,

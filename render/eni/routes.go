@@ -32,6 +32,9 @@ func (i *iface) routes() {
 		}
 		hasGateway := false
 		for _, r := range i.AheadOfLeases(i.RoutesOf(f)) {
+			if i.clientRemoves(r) {
+				i.plan.LoseRoute(i.Link, r, `it is written, but dhcpcd replaces a link's default route with the network's; give it a "table", or use two routes of half the size`)
+			}
 			if !hasGateway && i.gateway(r) {
 				hasGateway = true
 				continue
@@ -52,6 +55,12 @@ func (i *iface) routes() {
 			s.Try(syntax.PreDown, slices.Concat(ip, []string{"rule", "del"}, plan.RuleWords(r))...)
 		}
 	}
+}
+
+// clientRemoves reports whether r stays only until ifupdown-ng's DHCP client has
+// a default route for the link. Once started, dhcpcd also heeds routers.
+func (i *iface) clientRemoves(r model.Route) bool {
+	return i.ng && runsClient(i.Link) && i.Dynamic(plan.FamilyOf(r.To.Addr())) && r.IsDefault() && plan.Table(r.Table) == plan.MainTable
 }
 
 // fitsGateway reports whether the gateway option can say all of r.

@@ -94,7 +94,7 @@ func (d *device) link() {
 		plan.LoseOpt(d.plan, d.Link, "ipv6-mtu", d.IPv6MTU, notWithNetworkManager)
 	} else {
 		set(d.yaml, "ipv6-mtu", d.IPv6MTU)
-		d.plan.LoseBridgeIPv6MTU(d.Link)
+		d.plan.LoseEarlyIPv6MTU(d.Link)
 	}
 	set(d.yaml, "wakeonlan", d.plan.WakeOnLAN(d.Link))
 	set(d.yaml, "infiniband-mode", d.InfiniBandMode)

@@ -132,8 +132,8 @@ bonds: {bond0: {interfaces: [eth0], parameters: {resend-igmp: 0}}}
 bridges: {br0: {interfaces: [eth1], parameters: {priority: 0, port-priority: {eth1: 0}}}}`,
 		Lost: []string{"bond.resend_igmp", "bridge.priority", "bridge.port-priority"},
 	}, {
-		Name:  "networkd cannot keep a bridge's MTU for IPv6",
-		Input: `{version: 2, ethernets: {eth0: {}}, bridges: {br0: {interfaces: [eth0], ipv6-mtu: 1280, dhcp6: true}}}`,
+		Name:  "networkd cannot keep an MTU for IPv6",
+		Input: `{version: 2, ethernets: {eth0: {ipv6-mtu: 1280, dhcp6: true}, eth1: {mtu: 1400, ipv6-mtu: 1400}}}`,
 		Has:   []string{"ipv6-mtu: 1280\n"},
 		Lost:  []string{"ipv6-mtu"},
 	}, {

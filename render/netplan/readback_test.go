@@ -74,7 +74,8 @@ vlans:
 func TestReadsBackAsTheSameModel(t *testing.T) {
 	want := rendertest.Case{Input: everything}.Config(t)
 	result := netplan.Render(want, render.Options{})
-	if len(result.Diagnostics) > 0 {
+	// That one is written too, though networkd does not keep it.
+	if len(result.Diagnostics) != 1 || result.Diagnostics[0].Setting != "ipv6-mtu" {
 		t.Fatal(result.Diagnostics)
 	}
 	got := rendertest.Case{Input: string(result.Files[0].Data)}.Config(t)

@@ -18,7 +18,7 @@ func networkFile(p *plan.Plan, l *plan.Link) *syntax.Unit {
 	dynamic(&file, l)
 	dns(network, p, l)
 	set(network, "IPv6MTUBytes", l.IPv6MTU)
-	p.LoseBridgeIPv6MTU(l)
+	p.LoseEarlyIPv6MTU(l)
 	set(network, "KeepConfiguration", l.KeepConfiguration)
 	stacking(&file, p, l)
 	set(file.Section("IPoIB"), "Mode", l.InfiniBandMode)

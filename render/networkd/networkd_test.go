@@ -158,8 +158,8 @@ bridges: {br0: {interfaces: [port], parameters: {stp: false, forward-delay: 0, h
 		Has:   []string{"ConfigureWithoutCarrier=yes\n"},
 		Lost:  []string{"bridge.priority"},
 	}, {
-		Name:  "a bridge's carrier comes after its MTU for IPv6, and resets it",
-		Input: `{version: 2, ethernets: {eth0: {}}, bridges: {br0: {interfaces: [eth0], ipv6-mtu: 1280, dhcp6: true}}}`,
+		Name:  "carrier comes after the MTU for IPv6, and resets it",
+		Input: `{version: 2, ethernets: {eth0: {ipv6-mtu: 1280, dhcp6: true}, eth1: {mtu: 1400, ipv6-mtu: 1400}}}`,
 		Has:   []string{"IPv6MTUBytes=1280\n"},
 		Lost:  []string{"ipv6-mtu"},
 	}, {
