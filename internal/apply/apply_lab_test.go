@@ -298,3 +298,14 @@ func TestApplyTakesOver(t *testing.T) {
 		})
 	}
 }
+
+// Both sets of files end up with networkd, which must not be left with the first.
+func TestApplySwitchesBackEnds(t *testing.T) {
+	m := machine{labtest.Start(t, labOptions(t, guest.Netplan)), t}
+	m.Must("systemctl start dbus.service")
+	m.succeeds()
+	m.apply(fmt.Sprintf(sparse, "eth0", "lan1", static, 300, ""), "--renderer networkd --wait 4m", 0)
+	m.shows("ls /etc/netplan /run/systemd/network; networkctl status --lines 0 lan1", "!netplan-", "!.yaml", "/etc/systemd/network/10-cloud-init-lan1.network")
+	m.shows("ip address", "198.51.100.10", "!198.51.100.11", "!br0")
+	m.reaches("192.0.2.1", "198.51.100.1", "10.100.0.1")
+}
