@@ -91,14 +91,14 @@ func (g *generator) stack() {
 	for range vlans {
 		g.top(g.vlan(base))
 	}
-	if vlans > 0 && g.oneIn(2) {
-		base.finish()
-	} else if vlans > 0 {
-		base.ip()
-		base.finish()
-	} else {
+	if vlans <= 0 {
 		g.top(base)
+		return
 	}
+	if !g.oneIn(2) {
+		base.ip()
+	}
+	base.finish()
 }
 
 // top gives a link addresses, or a bridge that has them.
@@ -273,8 +273,10 @@ func (d *device) routes(f family) []string {
 		case d.oneIn(6):
 			all = append(all, fmt.Sprintf("{to: %q, type: %s}", far, d.pick("blackhole", "unreachable", "prohibit")))
 			continue
-		case d.oneIn(6):
-			route = fmt.Sprintf("to: %q", far)
+		default:
+			if d.oneIn(6) {
+				route = fmt.Sprintf("to: %q", far)
+			}
 		}
 		for _, option := range []string{fmt.Sprint("metric: ", 300+d.number), fmt.Sprint("table: ", 100+d.number), "mtu: 1280"} {
 			if d.oneIn(4) {
