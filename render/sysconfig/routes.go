@@ -3,6 +3,7 @@ package sysconfig
 import (
 	"math"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"netrender/diag"
@@ -21,6 +22,8 @@ type ranker struct {
 	last map[plan.RouteRank]uint32
 	// spare is the lowest metric that no static route shares with a lease's.
 	spare uint32
+	// advertised, unless zero, is the rank that a router's default route may have taken.
+	advertised plan.RouteRank
 }
 
 func newRanker(p *plan.Plan) *ranker {
@@ -47,6 +50,26 @@ func newRanker(p *plan.Plan) *ranker {
 	return k
 }
 
+// expectRouters is for wicked, which skips a static default route for the
+// kernel's from an advertisement. A link heeds those unless it is told not to.
+func (k *ranker) expectRouters() {
+	if slices.ContainsFunc(k.p.Links, func(l *plan.Link) bool { return l.Master == nil && !l.AcceptRA.Is(false) }) {
+		k.advertised = plan.RankOf(model.Route{To: netip.PrefixFrom(netip.IPv6Unspecified(), 0)})
+		k.last[k.advertised] = k.advertised.Metric
+	}
+}
+
+// aheadOfRouters returns r with the metric just below a router's, if r would
+// otherwise share that one, has none of its own, and the place is free.
+func (k *ranker) aheadOfRouters(r model.Route) model.Route {
+	ahead := k.advertised
+	ahead.Metric--
+	if _, taken := k.last[ahead]; plan.RankOf(r) == k.advertised && r.Metric.Value == 0 && !taken && !k.stated[ahead] {
+		r.Metric = model.Some(ahead.Metric)
+	}
+	return r
+}
+
 // leaseMetric returns the metric for the routes of l's DHCPv4 lease. A lease may
 // have a route to anywhere, and would displace a static one of the same metric.
 func (k *ranker) leaseMetric(l *plan.Link) model.Opt[uint32] {
@@ -59,9 +82,10 @@ func (k *ranker) leaseMetric(l *plan.Link) model.Opt[uint32] {
 // separate returns l's routes, with the next free metric on each that has the
 // rank of an earlier one. That makes it the fallback, as on other back ends.
 func (k *ranker) separate(l *plan.Link, routes []model.Route) []model.Route {
-	const why = "a lease or an earlier route has the same destination and metric, and only one of them would be kept; give each a metric of its own"
+	const why = "a lease, a router or an earlier route has the same destination and metric, and only one of them would be kept; give each a metric of its own"
 	kept := make([]model.Route, 0, len(routes))
 	for _, r := range routes {
+		r = k.aheadOfRouters(r)
 		rank := plan.RankOf(r)
 		if _, taken := k.last[rank]; !taken {
 			k.last[rank] = rank.Metric

@@ -18,6 +18,7 @@ type suse struct {
 func writeSUSE(p *plan.Plan) {
 	var sysctls syntax.Words
 	ranks := newRanker(p)
+	ranks.expectRouters()
 	for _, l := range p.Links {
 		if l.PlainLoopback() {
 			continue

@@ -133,7 +133,7 @@ default fe80::1 - eth0 metric 9
 	}, {
 		Name: "on another link too", Input: twoGateways,
 		Files: files{
-			"ifroute-eth0": "default 192.0.2.1 - eth0\ndefault 2001:db8::1 - eth0\n",
+			"ifroute-eth0": "default 192.0.2.1 - eth0\ndefault 2001:db8::1 - eth0 metric 1023\n",
 			"ifroute-eth1": "default 198.51.100.1 - eth1 metric 1\ndefault 2001:db8:1::1 - eth1 metric 1025\n",
 		},
 		Says: list{"gets the metric 1", "gets the metric 1025"},
@@ -154,6 +154,10 @@ default fe80::1 - eth0 metric 9
 		Name:  "a lease keeps the metric that it is given",
 		Input: v2 + "ethernets:\n  eth0: {addresses: [192.0.2.5/24], routes: [{to: default, via: 192.0.2.1, metric: 5}]}\n  eth1: {dhcp4: true, dhcp4-overrides: {route-metric: 5}}",
 		Has:   list{"default 192.0.2.1 - eth0 metric 6\n", "DHCLIENT_ROUTE_PRIORITY=5\n"}, Lost: list{"routes.metric"},
+	}, {
+		Name:  "a default route needs no place ahead of a router's where none is heeded",
+		Input: eth0(dualStack + "accept-ra: false, routes: [{to: default, via: 'fe80::1'}]"),
+		Files: files{"ifroute-eth0": "default fe80::1 - eth0\n"},
 	}, {
 		Name:  "no metric is left",
 		Input: eth0(dualStack + "routes: [{to: default, via: 192.0.2.1, metric: 4294967295}, {to: default, via: 192.0.2.2, metric: 4294967295}]"),
