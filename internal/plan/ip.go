@@ -51,6 +51,11 @@ func (l *Link) Dynamic(f Family) bool {
 	return l.Auto6.Or(model.Auto6Off) != model.Auto6Off || l.AcceptRA.Is(true)
 }
 
+// UsesDHCP6 reports whether the input asks for DHCPv6, in any of its modes.
+func (l *Link) UsesDHCP6() bool {
+	return l.Auto6.Is(model.Auto6DHCP) || l.Auto6.Is(model.Auto6Stateful) || l.Auto6.Is(model.Auto6Stateless)
+}
+
 // HasAddress reports whether l has any address, static or dynamic.
 func (l *Link) HasAddress() bool { return len(l.Addresses) > 0 || l.Dynamic(IPv4) || l.Dynamic(IPv6) }
 

@@ -63,4 +63,4 @@ func resolvConf(p *plan.Plan) {
 	}
 }
 
-func runsClient(l *plan.Link) bool { return l.DHCP4.Is(true) || runsDHCP6(l) }
+func runsClient(l *plan.Link) bool { return l.DHCP4.Is(true) || l.UsesDHCP6() }

@@ -50,13 +50,9 @@ func (i *iface) dhcp4(s stanza) {
 	}
 }
 
-func runsDHCP6(l *plan.Link) bool {
-	return l.Auto6.Is(model.Auto6DHCP) || l.Auto6.Is(model.Auto6Stateful) || l.Auto6.Is(model.Auto6Stateless)
-}
-
 func (i *iface) dhcp6(s stanza) {
 	switch {
-	case i.ng && runsDHCP6(i.Link):
+	case i.ng && i.UsesDHCP6():
 		i.dhcp6NG(s)
 	case i.ng && i.DHCP4.Is(true) && i.Auto6.Is(model.Auto6SLAAC):
 		i.plan.Diagnostics.Add(diag.Notef(i.Auto6.Pos, "%s: if the DHCP client is dhcpcd, it also does SLAAC, and may not make the address from the MAC", i.ID).

@@ -39,14 +39,14 @@ func (i *iface) routes() {
 				hasGateway = true
 				continue
 			}
-			// "ip route add" fails if the kernel has any route of this rank, and
-			// a lease or a router may have brought one, on any link.
 			words := plan.RouteWords(r, i.Device)
 			add := s.Run
 			if i.ng && r.Source.Value.Is6() {
 				// The kernel refuses a source that is still tentative, and only ifupdown waits for that.
 				add = s.Retry
 			}
+			// "ip route add" fails if the kernel has any route of this rank, and
+			// a lease or a router may have brought one, on any link.
 			add(syntax.PostUp, slices.Concat(ip, []string{"route", "append"}, words)...)
 			s.Try(syntax.PreDown, slices.Concat(ip, []string{"route", "del"}, words)...)
 		}

@@ -39,8 +39,7 @@ func (f *suse) ip(sysctls *syntax.Words, ranks *ranker) {
 
 // bootProto need not mention static addresses, which every value but "none" applies.
 func (f *suse) bootProto() string {
-	dhcp4, slaac := f.DHCP4.Is(true), f.Auto6.Is(model.Auto6SLAAC)
-	dhcp6 := !slaac && f.Auto6.Or(model.Auto6Off) != model.Auto6Off
+	dhcp4, dhcp6, slaac := f.DHCP4.Is(true), f.UsesDHCP6(), f.Auto6.Is(model.Auto6SLAAC)
 	switch {
 	case f.Kind == model.KindLoopback:
 		if dhcp4 || dhcp6 || slaac {
